@@ -1,0 +1,59 @@
+"""Timing and reporting that all benchmarks share."""
+
+import argparse
+import gc
+import os
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import duckdb
+
+DATA = Path(os.environ.get("DBMINE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def best_time(work: Callable[[], object], repeats: int = 5, patience: float = 6.0) -> tuple[float, object]:
+    """The fastest of a few runs, and the last result. Slow work runs at least twice, for warm memory."""
+    times: list[float] = []
+    result = None
+    while len(times) < repeats and (len(times) < 2 or sum(times) < patience) and sum(times) < 5 * patience:
+        result = None
+        gc.collect()
+        gc.disable()  # peers that build millions of tuples should not pay for the collector
+        started = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - started)
+        gc.enable()
+    return min(times), result
+
+
+def time_query(con: duckdb.DuckDBPyConnection, select: str) -> tuple[float, int]:
+    """Seconds from a table to the table `result`, and its rows."""
+    times = []
+    while len(times) < 6 and (len(times) < 2 or sum(times) < 6):
+        con.execute("DROP TABLE IF EXISTS result")
+        started = time.perf_counter()
+        con.execute(f"CREATE TABLE result AS {select}")
+        times.append(time.perf_counter() - started)
+    return min(times), con.sql("SELECT count(*) FROM result").fetchall()[0][0]
+
+
+def heading(*columns: str) -> None:
+    print()
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells: object) -> None:
+    shown = (
+        f"{c:.3g}" if isinstance(c, float) else f"{c:,}" if isinstance(c, int) else str(c) for c in cells
+    )
+    print("| " + " | ".join(shown) + " |", flush=True)
+
+
+def run_sections(description: str, sections: Iterable[Callable[[], None]]) -> None:
+    by_name = {section.__name__: section for section in sections}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(by_name)}; all by default")
+    for name in parser.parse_args().sections or by_name:
+        by_name[name]()

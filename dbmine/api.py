@@ -1,0 +1,189 @@
+"""The Python surface: each declared function as a call that returns a DuckDB relation."""
+
+import contextlib
+import inspect
+import json
+import os
+import re
+import secrets
+import sys
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from types import FrameType
+from typing import Any
+
+import duckdb
+import numpy as np
+
+from dbmine.core.errors import DbmineError, signed, suggestion
+from dbmine.core.registry import Function, lookup
+from dbmine.core.tables import Table
+from dbmine.core.templates import literal
+from dbmine.engine.registration import install_udfs, register
+from dbmine.engine.run import INTERRUPTED
+
+_this_thread = threading.local()
+# DuckDB finds data frames by name in the calling frame. This runs in a copy of the user's, not in ours.
+_EXECUTE = compile("__dbmine_con.sql(__dbmine_sql).materialize()", "<dbmine>", "eval")
+
+
+def connect(
+    database: str | os.PathLike[str] = ":memory:",
+    read_only: bool = False,
+    config: Mapping[str, Any] | None = None,
+) -> duckdb.DuckDBPyConnection:
+    """Open a plain DuckDB connection on which `FROM dbmine.<function>(...)` works."""
+    con = duckdb.connect(os.fspath(database), read_only=read_only, config=dict(config or {}))
+    try:
+        register(con)
+    except BaseException:
+        con.close()
+        raise
+    return con
+
+
+def generated_sql(
+    name: str, /, *args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any
+) -> str:
+    """The SQL that the call `dbmine.<name>(*args, **kwargs)` would run."""
+    ((sql,),) = _call(lookup(name), args, kwargs, con, sys._getframe(1), show=True).fetchall()
+    return str(sql)
+
+
+def python_function(function: Function) -> Callable[..., duckdb.DuckDBPyRelation]:
+    def call(
+        *args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any
+    ) -> duckdb.DuckDBPyRelation:
+        return _call(function, args, kwargs, con, sys._getframe(1))
+
+    con_parameter = inspect.Parameter("con", inspect.Parameter.KEYWORD_ONLY, default=None)
+    signature = _signature(function)
+    call.__signature__ = signature.replace(parameters=[*signature.parameters.values(), con_parameter])  # type: ignore[attr-defined]
+    call.__name__ = call.__qualname__ = function.name
+    call.__module__ = "dbmine"
+    call.__doc__ = function.manual
+    return call
+
+
+def plain_message(failure: Exception) -> str:
+    """One line: dbmine's own message if DuckDB has wrapped one, or else the start of DuckDB's."""
+    text = re.split(r"\n+LINE \d+:", str(failure))[0]
+    if ours := re.match(r"[\w ]+ Error: (dbmine[.:].*)", text, re.S):
+        text = ours[1]
+    return " ".join(text.split())
+
+
+def _signature(function: Function) -> inspect.Signature:
+    declared = inspect.signature(function.plan).parameters.values()
+    return inspect.Signature([parameter.replace(annotation=parameter.empty) for parameter in declared])
+
+
+def _call(
+    function: Function,
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    con: duckdb.DuckDBPyConnection | None,
+    caller: FrameType,
+    show: bool = False,
+) -> duckdb.DuckDBPyRelation:
+    arguments = _named_arguments(function, args, kwargs)
+    con = con or _connection_for(arguments.values())
+    try:
+        with contextlib.ExitStack() as views:
+            install_udfs(con)
+            for parameter in function.parameters:
+                given = arguments.get(parameter.name)
+                if parameter.type is Table and not isinstance(given, str | os.PathLike | None):
+                    arguments[parameter.name] = _under_a_name(
+                        con, given, views, function.name, parameter.name
+                    )
+            call = json.dumps(
+                {"function": function.name, "arguments": arguments, "show": show}, default=_plain
+            )
+            statement = {"__dbmine_con": con, "__dbmine_sql": f"FROM query(__dbmine_bind({literal(call)}))"}
+            relation: duckdb.DuckDBPyRelation = eval(
+                _EXECUTE, {**caller.f_globals, **caller.f_locals, **statement}
+            )
+            return relation
+    except duckdb.InterruptException:
+        raise
+    except (duckdb.Error, RuntimeError) as failure:
+        raise _translated(function.name, failure) from None
+
+
+def _translated(function: str, failure: Exception) -> BaseException:
+    message = plain_message(failure)
+    if message in (signed(function, INTERRUPTED), "Query interrupted") or "UDF: KeyboardInterrupt" in message:
+        return KeyboardInterrupt()
+    if "__dbmine_bind does not exist" in message:
+        message = "this transaction began before dbmine was set up; call dbmine.register(con) before BEGIN"
+    return DbmineError(
+        message if message.startswith("dbmine.") else signed(function, message.removeprefix("dbmine: "))
+    )
+
+
+def _named_arguments(function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+    signature = _signature(function)
+    for name in kwargs.keys() - signature.parameters.keys():
+        raise DbmineError(
+            signed(function.name, f'no argument "{name}"; {suggestion(name, signature.parameters)}')
+        )
+    try:
+        return dict(signature.bind(*args, **kwargs).arguments)
+    except TypeError as mismatch:
+        raise DbmineError(signed(function.name, f"{mismatch}; the call is {function.signature}")) from None
+
+
+def _connection_for(arguments: Iterable[object]) -> duckdb.DuckDBPyConnection:
+    for given in arguments:
+        if isinstance(given, duckdb.DuckDBPyRelation):
+            return _connection_of(given)
+    if threading.current_thread() is threading.main_thread():
+        return duckdb.default_connection()
+    if not hasattr(_this_thread, "con"):  # a connection serves one thread at a time
+        _this_thread.con = duckdb.default_connection().cursor()
+    con: duckdb.DuckDBPyConnection = _this_thread.con
+    return con
+
+
+def _connection_of(relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyConnection:
+    return relation._con  # DuckDB has no public way to ask
+
+
+def _under_a_name(
+    con: duckdb.DuckDBPyConnection, given: Any, views: contextlib.ExitStack, function: str, parameter: str
+) -> dict[str, Any]:
+    """Make a relation or data frame readable by name until `views` closes."""
+    label = "the data frame"
+    stable = hasattr(given, "shape") if not isinstance(given, duckdb.DuckDBPyRelation) else False
+    if isinstance(given, duckdb.DuckDBPyRelation):
+        label = "the relation" if given.alias.startswith("unnamed_relation") else given.alias
+        stable = given.type == "TABLE_RELATION"
+        if _connection_of(given) is not con:
+            given = given.to_arrow_table()
+    name = f"__dbmine_{secrets.token_hex(8)}"
+    try:
+        con.register(name, given)
+    except duckdb.InvalidInputException:
+        expected = "a name, a path, a SELECT, a relation, or a pandas, Polars or Arrow table"
+        raise DbmineError(
+            signed(function, f"{parameter} must be {expected}, not {type(given).__name__}")
+        ) from None
+    views.callback(_unregister, con, name)
+    return {"name": name, "label": label, "stable": stable}
+
+
+def _unregister(con: duckdb.DuckDBPyConnection, name: str) -> None:
+    with contextlib.suppress(duckdb.Error):  # a transaction that failed takes the view with it
+        con.unregister(name)
+
+
+def _plain(value: Any) -> object:
+    """What JSON should carry for an argument that it does not know."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    if hasattr(value, "as_integer_ratio"):  # Decimal, Fraction
+        return float(value)
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)

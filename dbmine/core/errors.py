@@ -1,0 +1,33 @@
+"""The error that users see, and helpers for wording it."""
+
+import difflib
+from collections.abc import Iterable
+
+_LISTED_NAMES = 12
+
+
+class DbmineError(Exception):
+    """A call that dbmine refuses. The message names the cause and what would do."""
+
+
+def signed(function: str, message: object) -> str:
+    """The message as users read it. Functions raise without their name; the engine adds it."""
+    return f"dbmine.{function}: {message}"
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or else a list."""
+    by_lower = {name.lower(): name for name in known}
+    if nearest := difflib.get_close_matches(wrong.lower(), by_lower, n=1):
+        return f'did you mean "{by_lower[nearest[0]]}"?'
+    return f"there are {listing(by_lower.values())}"
+
+
+def listing(names: Iterable[str]) -> str:
+    quoted = [f'"{name}"' for name in names]
+    more = len(quoted) - _LISTED_NAMES
+    return ", ".join(quoted[:_LISTED_NAMES]) + (f" and {more} more" if more > 0 else "")
+
+
+def byte_size(count: float) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"

@@ -1,0 +1,76 @@
+"""What the engine offers an algorithm: its rows, threads, memory, and a database to count in."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+import pyarrow as pa
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Rows(Protocol):
+    """The rows of one feed and group, in no set order. They may lie on disk."""
+
+    @property
+    def count(self) -> int: ...
+
+    @property
+    def nbytes(self) -> int: ...
+
+    def batches(self) -> Iterator[pa.RecordBatch]: ...
+
+    def table(self) -> pa.Table:
+        """All rows in memory; call `Job.require` first if they may be many."""
+
+
+class Tallies(Protocol):
+    """SQL in, Arrow out. Statements keep to the subset that a warehouse can run too."""
+
+    @property
+    def dialect(self) -> str:
+        """The name of the file in sql/dialects/ that has the few constructs outside that subset."""
+
+    def fetch(self, sql: str, **tables: pa.Table) -> pa.Table:
+        """Run a SELECT, which may read `tables` by their names. Threads may call this at once."""
+
+    def store(self, name: str, sql: str, **tables: pa.Table | pa.RecordBatchReader) -> None:
+        """Keep the result of a SELECT as a scratch table."""
+
+
+class Job(Protocol):
+    """One group's share of a call."""
+
+    @property
+    def threads(self) -> int: ...
+
+    @property
+    def stop(self) -> "NDArray[np.int64]":
+        """Its one entry turns 1 when the statement is gone. Long kernels watch it and return early."""
+
+    @property
+    def rows_returned(self) -> int:
+        """How many rows the groups before this one gave."""
+
+    @property
+    def free_memory(self) -> int:
+        """The bytes that the algorithm may still take."""
+
+    def rows(self, feed: str) -> Rows: ...
+
+    def require(self, nbytes: float, purpose: str, remedy: str) -> None:
+        """Refuse the call unless `nbytes` are free."""
+
+    def report(self, stage: str, done: Callable[[], float] | None = None) -> None:
+        """Name the current stage for the progress bar. Like `map`, raises if the statement is gone."""
+
+    def map(self, work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
+        """`work` on each task, in parallel, with the results in order."""
+
+    def tallies(self) -> AbstractContextManager[Tallies]:
+        """A scratch database, which takes half of the free memory while it is open."""

@@ -1,0 +1,44 @@
+"""What a declaration returns. A plan depends on arguments and column types, never on data."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from dbmine.core.jobs import Job
+from dbmine.core.tables import Column, Table
+
+
+class Shape:
+    """The columns that an algorithm hands back to SQL, with their DuckDB types."""
+
+    def __init__(self, **columns: str) -> None:
+        self.columns = columns
+        self.key = hashlib.sha256(repr(columns).encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class Query:
+    """A function that is one SELECT."""
+
+    template: str
+    context: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Run:
+    """A function that is SQL, then Python, then SQL. Its template extends engine/run.sql."""
+
+    template: str
+    context: Mapping[str, object]
+    source: Table
+    reads: tuple[Column, ...]  # the columns of `source` that the template finds in `grouped`
+    # CTE name -> the columns that Python gets. Those with `group_id` are split by group.
+    feeds: Mapping[str, tuple[str, ...]]
+    algorithm: Callable[[Job], pa.Table]  # called once per group
+    shape: Shape
+    groups: tuple[Column, ...] = field(default=())
+
+
+Plan = Query | Run

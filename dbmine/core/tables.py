@@ -1,0 +1,102 @@
+"""A source as a plan sees it: column names and types, never rows."""
+
+import enum
+import re
+import string
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from dbmine.core.errors import DbmineError, suggestion
+from dbmine.core.templates import identifier
+
+_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+_LIST_SUFFIX = re.compile(r"\[\d*\]$")
+_INTEGER = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM")
+
+
+def folded(name: str) -> str:
+    """The name as DuckDB compares it, which ignores the case of ASCII letters alone."""
+    return name.translate(_ASCII_LOWER)
+
+
+class Kind(enum.StrEnum):
+    CATEGORICAL = "categorical"
+    NUMERIC = "numeric"
+    LIST = "list"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+
+    @property
+    def sql(self) -> str:
+        return identifier(self.name)
+
+    @property
+    def kind(self) -> Kind:
+        if _LIST_SUFFIX.search(self.type):
+            return Kind.LIST
+        if self.type in ("VARCHAR", "BOOLEAN", "UUID", '"NULL"') or self.type.startswith("ENUM("):
+            return Kind.CATEGORICAL
+        if self.is_integer or self.is_float or self.type.startswith(("DECIMAL", "DATE", "TIMESTAMP")):
+            return Kind.NUMERIC
+        return Kind.OTHER
+
+    @property
+    def is_integer(self) -> bool:
+        return _INTEGER.fullmatch(self.type) is not None
+
+    @property
+    def is_float(self) -> bool:
+        return self.type in ("FLOAT", "DOUBLE")
+
+    @property
+    def element(self) -> "Column":
+        """What one entry of this LIST column holds; any other column is its own element."""
+        return Column(self.name, _LIST_SUFFIX.sub("", self.type))
+
+
+@dataclass(frozen=True)
+class Table:
+    label: str  # what messages call it
+    sql: str  # the name of the CTE that holds its rows
+    columns: tuple[Column, ...]
+    stable: bool = False  # whether two reads are sure to give the same rows, and cheaply
+
+    def find(self, name: str) -> Column | None:
+        wanted = folded(name)
+        return next((column for column in self.columns if folded(column.name) == wanted), None)
+
+    def column(self, name: str) -> Column:
+        if column := self.find(name):
+            return column
+        raise DbmineError(
+            f'no column "{name}" in {self.label}; {suggestion(name, (c.name for c in self.columns))}'
+        )
+
+    def pick(self, names: Iterable[str] | None) -> tuple[Column, ...]:
+        """The named columns, each once, in the order given."""
+        return tuple(dict.fromkeys(self.column(name) for name in names or ()))
+
+    def choose(
+        self,
+        columns: Sequence[str] | None,
+        exclude: Sequence[str] | None,
+        suits: Callable[[Column], bool],
+        reserved: Iterable[Column] = (),
+    ) -> tuple[Column, ...]:
+        """Apply `columns` and `exclude`. By default, take all that suit and have no other role."""
+        left_out = {*self.pick(exclude), *reserved}
+        offered = filter(suits, self.columns) if columns is None else self.pick(columns)
+        return tuple(column for column in offered if column not in left_out)
+
+
+def refuse_clashes(kept: Iterable[Column], added: Iterable[str], remedy: str) -> None:
+    """A result holds the user's `kept` columns and the `added` ones, so no name may be in both."""
+    taken = {folded(name) for name in added}
+    for column in kept:
+        if folded(column.name) in taken:
+            raise DbmineError(f'column "{column.name}" has the name of a result column; {remedy}')

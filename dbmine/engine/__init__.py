@@ -1,0 +1,1 @@
+"""Registration, binding, runs and memory. The engine knows no function by name."""

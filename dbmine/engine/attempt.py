@@ -1,0 +1,117 @@
+"""Runs a plan's algorithm over all groups, on a thread of its own, as that algorithm's `Job`."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import numpy as np
+import pyarrow as pa
+
+from dbmine.core.errors import DbmineError, byte_size
+from dbmine.core.jobs import R, T
+from dbmine.core.plans import Run
+from dbmine.engine.budget import Budget
+from dbmine.engine.feeds import Feed, FedRows
+from dbmine.engine.results import Result
+from dbmine.engine.scratch import ScratchDatabase, scratch_database
+
+
+class StoppedError(Exception):
+    """Unwinds an algorithm whose statement is gone."""
+
+
+class Attempt:
+    def __init__(self, plan: Run, feeds: Mapping[str, Feed], budget: Budget) -> None:
+        self.threads = budget.threads
+        self.stop = np.zeros(1, np.int64)
+        self.rows_returned = 0
+        self.group = 0
+        self.result: Result | None = None
+        self.failure: BaseException | None = None
+        self.finished = threading.Event()
+        self._plan, self._feeds = plan, feeds
+        self._budget = Budget(budget.threads, budget.total, budget.temp_directory, budget.held)
+        self._groups = (
+            sorted(set().union(*(feed.group_ids for feed in feeds.values()))) if plan.groups else [0]
+        )
+        self._stage: tuple[str, Callable[[], float] | None] = ("starting", None)
+        self._pool = ThreadPoolExecutor(self.threads, "dbmine-kernel")
+        self._database: ScratchDatabase | None = None
+        threading.Thread(target=self._work, name="dbmine-run").start()
+
+    def cancel(self) -> None:
+        self.stop[0] = 1
+        if database := self._database:
+            database.interrupt()
+
+    def progress(self) -> tuple[str, float | None]:
+        stage, done = self._stage
+        if len(self._groups) > 1:
+            return f"group {self.group + 1:,} of {len(self._groups):,}", self.group / len(self._groups)
+        return stage, done() if done else None
+
+    @property
+    def free_memory(self) -> int:
+        return self._budget.free
+
+    def rows(self, feed: str) -> FedRows:
+        return self._feeds[feed].rows(self.group)
+
+    def require(self, nbytes: float, purpose: str, remedy: str) -> None:
+        if nbytes > self.free_memory:
+            raise DbmineError(
+                f"{purpose} would take about {byte_size(nbytes)}, and {byte_size(self.free_memory)} of "
+                f"dbmine's half of memory_limit is free; {remedy}, or raise memory_limit"
+            )
+
+    def report(self, stage: str, done: Callable[[], float] | None = None) -> None:
+        self._check()
+        self._stage = (stage, done)
+
+    def map(self, work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
+        def checked(task: T) -> R:
+            self._check()
+            return work(task)
+
+        if self.threads == 1 or len(tasks) == 1:
+            results = [checked(task) for task in tasks]
+        else:
+            futures = [self._pool.submit(checked, task) for task in tasks]
+            try:
+                results = [future.result() for future in futures]
+            finally:  # after a failure no task may go on using what the caller is about to free
+                wait([future for future in futures if not future.cancel()])
+        self._check()  # a kernel that was stopped has returned only a part
+        return results
+
+    @contextlib.contextmanager
+    def tallies(self) -> Iterator[ScratchDatabase]:
+        fed = sum(self.rows(feed).nbytes for feed in self._feeds)
+        # Small inputs must not need a writable temp directory.
+        with scratch_database(self._budget, spills=fed * 200 > self.free_memory) as database:
+            self._database = database
+            try:
+                yield database
+            finally:
+                self._database = None
+
+    def _check(self) -> None:
+        if self.stop[0]:
+            raise StoppedError
+
+    def _work(self) -> None:
+        try:
+            result = Result(self._plan.shape)
+            for self.group in self._groups:  # noqa: B020
+                self._check()
+                table = self._plan.algorithm(self)
+                self._budget.hold(result.add(self.group, table))
+                self.rows_returned = result.count
+            self.result = result
+        except BaseException as failure:
+            self.failure = failure.with_traceback(None) if isinstance(failure, DbmineError) else failure
+        finally:
+            self._stage = ("finishing", None)
+            self._pool.shutdown()
+            self.finished.set()

@@ -1,0 +1,107 @@
+"""Turns a call into one SELECT while DuckDB binds the caller's statement.
+
+Python cannot ask the binder anything, so each stage returns SQL that makes the binder pass facts
+to `probe` and then call the next stage:
+
+    bind -> [first line of each CSV file] -> read_sources -> [row type of each source] -> plan
+
+All stages take the call as JSON: `function`, `arguments`, and `show` to get the SQL as text.
+"""
+
+import functools
+import hashlib
+import json
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from dbmine.core.errors import DbmineError, signed
+from dbmine.core.plans import Plan, Run
+from dbmine.core.registry import lookup
+from dbmine.core.tables import Table
+from dbmine.core.templates import literal, render
+from dbmine.engine import runs, sigint, sources
+from dbmine.engine.row_types import parse_row_type, row_type_sql
+
+_binder = threading.local()
+
+
+def probe(facts: str) -> str:
+    _binder.facts = facts
+    return "probed"
+
+
+def _stage(build: Callable[[str], str]) -> Callable[[str], str]:
+    """Raise failures through SQL's `error`, as an exception from a UDF reaches users wrapped in noise."""
+
+    @functools.wraps(build)
+    def stage(call: str) -> str:
+        try:
+            return build(call)
+        except DbmineError as refusal:
+            return f"FROM query(error({literal(signed(json.loads(call)['function'], refusal))}))"
+
+    return stage
+
+
+@_stage
+def bind(call: str) -> str:
+    facts = {
+        name: sql for name, given in _given_sources(call).items() if (sql := sources.access_probe(given))
+    }
+    if not facts:
+        return _open_sources(call, {})
+    facts["threads"] = "current_setting('threads')"
+    return render("engine/stage.sql", ctes={}, facts=facts, next_stage="read_sources", call=call)
+
+
+@_stage
+def read_sources(call: str) -> str:
+    return _open_sources(call, json.loads(_binder.facts))
+
+
+@_stage
+def plan(call_text: str) -> str:
+    call, facts = json.loads(call_text), json.loads(_binder.facts)
+    function = lookup(call["function"])
+    tables = {}
+    for name, label in call["labels"].items():
+        columns = parse_row_type(facts[name])
+        stable = sources.is_stable(facts[f"{name} stability"], columns)
+        tables[name] = Table(label, f"__dbmine_{name}", columns, stable)
+    planned = function.plan(**function.check(call["arguments"]) | tables)
+    sql = _rendered(function.name, planned, call_text + _binder.facts)
+    if "shown_ctes" in call:
+        return f"SELECT {literal(render('engine/shown.sql', ctes=call['shown_ctes'], sql=sql))} AS sql"
+    return sql
+
+
+def _given_sources(call_text: str) -> dict[str, Any]:
+    call = json.loads(call_text)
+    function = lookup(call["function"])
+    arguments = function.check(call["arguments"])
+    return {p.name: arguments[p.name] for p in function.sources if arguments[p.name] is not None}
+
+
+def _open_sources(call_text: str, known: dict[str, Any]) -> str:
+    readers = {
+        name: sources.reader(given, known.get(name), known.get("threads", 1))
+        for name, given in _given_sources(call_text).items()
+    }
+    ctes = {f"__dbmine_{name}": reader.sql for name, reader in readers.items()}
+    facts = {name: row_type_sql(f"__dbmine_{name}") for name in readers}
+    facts |= {f"{name} stability": reader.stability_probe for name, reader in readers.items()}
+    call = json.loads(call_text)
+    call["labels"] = {name: reader.label for name, reader in readers.items()}
+    if call.get("show"):
+        call["shown_ctes"] = ctes
+    return render("engine/stage.sql", ctes=ctes, facts=facts, next_stage="plan", call=json.dumps(call))
+
+
+def _rendered(function: str, planned: Plan, identity: str) -> str:
+    if not isinstance(planned, Run):
+        return render(planned.template, function=function, **planned.context)
+    in_foreground = sigint.listen()
+    key = hashlib.sha256(f"{identity}{in_foreground}".encode()).hexdigest()[:16]
+    runs.remember(key, runs.BoundCall(function, planned, in_foreground))
+    return render(planned.template, function=function, run=planned, call_key=key, **planned.context)

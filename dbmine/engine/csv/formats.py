@@ -1,0 +1,105 @@
+"""The ways to spell a type in a CSV file. A column has a format only if every value of it does."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from dbmine.core.templates import literal
+
+_TEXT_MARKERS = ("", "NA", "N/A", "n/a", "NaN", "NULL", "null", "#N/A", "?", "\\N")
+# These are real categories too often to count as missing in text.
+_MARKERS = (*_TEXT_MARKERS, "na", "nan", "NAN", "Null", "None", "<NA>", "NaT", "-", "--", ".")
+
+
+@dataclass(frozen=True)
+class Format:
+    type: str
+    pattern: str
+    conversion: str = "{}"  # SQL around the cell's text
+    markers: tuple[str, ...] = _MARKERS
+    evidence: str = "true"  # SQL that at least one cell must satisfy
+    convention: str = ""  # what must be known to read it, such as the decimal sign
+    reading: str = ""  # how it answers that
+
+    def present(self, cell: str) -> str:
+        return f"{cell} NOT IN ({', '.join(map(literal, self.markers))})"
+
+    def fits(self, cell: str) -> str:
+        matches = f"regexp_full_match({cell}, {literal(self.pattern)})"
+        if self.type.startswith(("DATE", "TIME")):  # a pattern does not know the length of February
+            return f"{matches} AND TRY({self._converted(cell)}) IS NOT NULL"
+        return matches
+
+    def value(self, cell: str) -> str:
+        return f"CASE WHEN {self.present(cell)} THEN {self._converted(cell)} END"
+
+    def _converted(self, cell: str) -> str:
+        return f"CAST({self.conversion.replace('{}', cell)} AS {self.type})"
+
+
+def _numbers(sign: str, others: str) -> list[Format]:
+    # 0042 and numbers of 16 digits or more are codes, which a DOUBLE would merge.
+    decimals = rf"\{sign}\d*"
+    plain = rf"[+-]?((0|[1-9]\d{{0,14}})|(0|[1-9]\d*){decimals}|{decimals}\d)([eE][+-]?\d+)?|[+-]?(?i:inf|infinity)"
+    grouped = rf"[+-]?[1-9]\d{{0,2}}([{others} '\x{{a0}}\x{{202f}}]\d{{3}})+({decimals})?"
+    digits = f"translate({{}}, {literal(sign + others + chr(32) + chr(39) + chr(0xA0) + chr(0x202F))}, '.')"
+    reading = f"with the decimal sign '{sign}'"
+    return [
+        Format("DOUBLE", plain, "{}" if sign == "." else digits, convention="decimal", reading=reading),
+        Format("DOUBLE", f"{plain}|{grouped}", digits, convention="decimal", reading=reading),
+    ]
+
+
+def _dates(order: str, pattern: str, reading: str = "") -> list[Format]:
+    clocks = [order + clock for clock in (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", "")]
+    convention = "date order" if reading else ""
+    return [
+        Format("DATE", pattern, f"strptime({{}}, '{order}')", convention=convention, reading=reading),
+        Format(
+            "TIMESTAMP", f"{pattern}.*", f"strptime({{}}, {clocks})", convention=convention, reading=reading
+        ),
+    ]
+
+
+_ISO_DATE = r"\d{4}-\d\d-\d\d"
+_ISO_CLOCK = r"[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?"
+TEXT = Format("VARCHAR", "", markers=_TEXT_MARKERS)
+FORMATS = (
+    Format("BOOLEAN", "(?i:true|false)"),
+    Format("BIGINT", r"-?(0|[1-9]\d{0,17})"),
+    *_numbers(".", ","),
+    *_numbers(",", "."),
+    Format("DATE", _ISO_DATE),
+    Format("TIMESTAMP", f"{_ISO_DATE}({_ISO_CLOCK})?"),
+    Format("TIMESTAMPTZ", rf"{_ISO_DATE}{_ISO_CLOCK}(Z|[+-]\d\d(:?\d\d)?)"),
+    *_dates("%Y/%m/%d", r"\d{4}/\d\d?/\d\d?"),
+    *_dates("%d.%m.%Y", r"\d\d?\.\d\d?\.\d{4}"),
+    *_dates("%d/%m/%Y", r"\d\d?/\d\d?/\d{4}", "day first"),
+    *_dates("%m/%d/%Y", r"\d\d?/\d\d?/\d{4}", "month first"),
+    # Among codes such as DE, US or EU, NA is Namibia or North America.
+    Format(
+        "VARCHAR",
+        "[A-Z]{2,5}",
+        markers=tuple(marker for marker in _TEXT_MARKERS if marker != "NA"),
+        evidence="length({}) = 2 AND {} NOT IN ('NA', 'NO', 'OK')",
+    ),
+)
+
+
+def rivals(fitting: Sequence[Format]) -> list[Format]:
+    """The first format that fits, and the first that reads the same text another way."""
+    if not fitting:
+        return []
+    first = fitting[0]
+    others = (f for f in fitting if f.convention == first.convention and f.reading != first.reading)
+    return [first, *list(others)[:1]]
+
+
+def settle(columns: Mapping[str, Sequence[Format]], delimiter: str) -> dict[str, Sequence[Format]]:
+    """Let the clear columns of a file decide how its ambiguous ones, such as 1.234, are read."""
+    clear = {formats[0].reading for formats in columns.values() if len(formats) == 1}
+    settled = {}
+    for name, formats in columns.items():
+        backed = [format for format in formats if format.reading in clear]
+        is_plain = len(formats) == 2 and formats[0].conversion == "{}" and delimiter != ";"
+        settled[name] = backed if len(backed) == 1 else formats[:1] if is_plain else formats
+    return settled

@@ -1,0 +1,117 @@
+"""Holds the rows that SQL hands over, split by group, and spills them when memory runs short."""
+
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+
+from dbmine.engine.budget import Budget
+
+GROUP = "group_id"
+# Feeds leave three quarters of the budget to the algorithm.
+_FEED_SHARE = 4
+_LARGEST_BATCH = 64 << 20
+
+
+@dataclass(frozen=True)
+class _Spilled:
+    offset: int
+    size: int
+
+
+@dataclass
+class FedRows:
+    feed: "Feed"
+    pieces: list[pa.RecordBatch | _Spilled] = field(default_factory=list)
+    count: int = 0
+    nbytes: int = 0
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        return (self.feed.read(piece) if isinstance(piece, _Spilled) else piece for piece in self.pieces)
+
+    def table(self) -> pa.Table:
+        return pa.Table.from_batches(self.batches(), self.feed.schema)
+
+
+class Feed:
+    def __init__(self, budget: Budget) -> None:
+        self.schema = pa.schema([])
+        self._budget = budget
+        self._lock = threading.Lock()
+        self._arrived: list[pa.RecordBatch] = []
+        self._arrived_bytes = 0
+        self._groups: dict[int | None, FedRows] = defaultdict(lambda: FedRows(self))
+        self._file: IO[bytes] | None = None
+
+    @property
+    def group_ids(self) -> set[int]:
+        return {group for group in self._groups if group is not None}
+
+    def add(self, batch: pa.RecordBatch) -> None:
+        with self._lock:
+            self._arrived.append(batch)
+            self._arrived_bytes += batch.get_total_buffer_size()
+            if self._arrived_bytes > min(self._budget.total // 32, _LARGEST_BATCH):
+                self._file_arrivals()
+
+    def seal(self) -> None:
+        with self._lock:
+            self._file_arrivals()
+
+    def rows(self, group: int) -> FedRows:
+        """The rows of `group`; a feed without groups is shared by all."""
+        return self._groups.get(group) or self._groups.get(None) or FedRows(self)
+
+    def read(self, piece: _Spilled) -> pa.RecordBatch:
+        assert self._file
+        with self._lock:  # a plain read, as a memory map would count as resident
+            self._file.seek(piece.offset)
+            return pa.ipc.read_record_batch(self._file.read(piece.size), self.schema)
+
+    def close(self) -> None:
+        with self._lock:
+            self._arrived.clear()
+            self._groups.clear()
+            if self._file:
+                self._file.close()
+
+    def _file_arrivals(self) -> None:
+        if not self._arrived:
+            return
+        batch = pa.concat_batches(self._arrived)
+        self._arrived, self._arrived_bytes = [], 0
+        in_memory = self._budget.held + batch.nbytes <= self._budget.total // _FEED_SHARE
+        if in_memory:
+            self._budget.hold(batch.nbytes)
+        for group, part in _by_group(batch):
+            self.schema = part.schema
+            rows = self._groups[group]
+            rows.pieces.append(part if in_memory else self._spill(part))
+            rows.count += len(part)
+            rows.nbytes += part.nbytes
+
+    def _spill(self, batch: pa.RecordBatch) -> _Spilled:
+        if self._file is None:
+            # It has no name, so not even a killed process leaves it behind.
+            self._file = tempfile.TemporaryFile(dir=self._budget.spill_directory())  # noqa: SIM115
+        offset = self._file.seek(0, 2)
+        size = self._file.write(batch.serialize())
+        self._file.flush()
+        return _Spilled(offset, size)
+
+
+def _by_group(batch: pa.RecordBatch) -> Iterator[tuple[int | None, pa.RecordBatch]]:
+    if GROUP not in batch.schema.names:
+        yield None, batch
+        return
+    groups = batch[GROUP].to_numpy()
+    order = np.argsort(groups, kind="stable")
+    grouped = batch.drop_columns(GROUP).take(order)
+    ids, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+    for group, start, size in zip(ids.tolist(), starts.tolist(), sizes.tolist(), strict=True):
+        yield group, grouped.slice(start, size)

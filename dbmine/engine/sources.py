@@ -1,0 +1,70 @@
+"""What a source argument means: a name, a file path or glob, or the text of a SELECT."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from dbmine.core.tables import Column, folded
+from dbmine.core.templates import identifier, literal
+from dbmine.engine.csv import reader as csv_reader
+
+_SELECT = re.compile(
+    r"(\s|--[^\n]*\n|/\*.*?\*/)*(\(\s*)*(select|from|with|values|unpivot)[\s(*'\"]", re.I | re.S
+)
+_FILE = re.compile(r".*\.(parquet|csv|tsv|tab|txt|json|jsonl|ndjson)(\.gz|\.zst)?", re.I | re.S)
+_NAME_PART = r'"(?:[^"]|"")+"|[^"./\\]+'
+_QUALIFIED_NAME = re.compile(rf"(?:{_NAME_PART})(?:\.(?:{_NAME_PART})){{0,2}}")
+_STABLE, _UNSTABLE = "'BIGINT'", "'VARCHAR'"
+
+
+@dataclass(frozen=True)
+class Reader:
+    label: str
+    sql: str
+    stability_probe: str  # an expression whose value goes to `is_stable`
+
+
+def access_probe(given: str | dict[str, Any]) -> str | None:
+    """For a file that dbmine inspects itself, an expression that the caller must be able to bind."""
+    return csv_reader.access_probe(given) if isinstance(given, str) and _format(given) == "csv" else None
+
+
+def reader(given: str | dict[str, Any], access: str | None, threads: int) -> Reader:
+    if isinstance(given, dict):  # an object that the Python API has put under a name
+        return Reader(
+            given["label"], f"FROM {_name(given['name'])}", _STABLE if given["stable"] else _UNSTABLE
+        )
+    match _format(given):
+        case "select":
+            return Reader("the query", f"FROM query({literal(given)})", _UNSTABLE)
+        case "parquet":
+            return Reader(given, f"FROM read_parquet({literal(given)}, union_by_name := true)", _STABLE)
+        case "csv":
+            return Reader(given, csv_reader.select(given, access, threads), _UNSTABLE)
+        case "json":
+            options = "sample_size := -1, union_by_name := true"
+            return Reader(given, f"FROM read_json({literal(given)}, {options})", _UNSTABLE)
+    name = _name(given)
+    # Only a stored table has a rowid; for anything else the name binds to the outer text column.
+    rowid_type = f"typeof((SELECT (SELECT rowid FROM {name}) FROM (SELECT '' AS rowid)))"
+    return Reader(given, f"FROM {name}", rowid_type)
+
+
+def is_stable(probed: str, columns: Iterable[Column]) -> bool:
+    return probed == "BIGINT" and all(folded(column.name) != "rowid" for column in columns)
+
+
+def _format(text: str) -> str | None:
+    if _SELECT.match(text):
+        return "select"
+    if file := _FILE.fullmatch(text):
+        extension = file[1].lower()
+        return extension if extension == "parquet" else "json" if "json" in extension else "csv"
+    return None
+
+
+def _name(text: str) -> str:
+    if not _QUALIFIED_NAME.fullmatch(text):
+        return identifier(text)
+    return ".".join(part if part[0] == '"' else identifier(part) for part in re.findall(_NAME_PART, text))

@@ -1,0 +1,1 @@
+"""About dbmine itself."""

@@ -1,0 +1,1 @@
+"""Frequent patterns and the rules among them."""

@@ -1,0 +1,1 @@
+"""The miners behind the pattern functions. They load numba, so declarations import them late."""

@@ -1,0 +1,134 @@
+"""Counts itemsets with generated SQL, in the subset that a warehouse can run too."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from dbmine.core.jobs import Job, Tallies
+from dbmine.core.templates import render
+from dbmine.families.patterns.mining.problem import Problem, basket_lists, rarest_first
+from dbmine.kernels.compiling import Codes, Ints
+
+# A signed 64-bit integer holds 63 baskets without overflow in any engine.
+_WORD = 63
+_MOST_LANES = 16
+_BASKET_ITEMS = pa.schema([("basket", pa.int64()), ("item", pa.int32())])
+
+
+class Counter:
+    """Holds the baskets as rows of `basket_items`, and as bitmaps in blocks of a few words (lanes).
+
+    Anchored baskets are numbered from 0, and the others from `boundary`, which starts a block.
+    """
+
+    def __init__(self, job: Job, database: Tallies, problem: Problem) -> None:
+        self._job, self._database = job, database
+        self._baskets = job.rows("baskets").count
+        # More lanes save joins, but carry empty words where a frequent itemset is in few of them.
+        self._lanes = max(
+            min(_MOST_LANES, -(-self._baskets // _WORD), 16 * _WORD * problem.min_count // self._baskets), 1
+        )
+        self._block = self._lanes * _WORD
+        self._boundary = -(-self._baskets // self._block) * self._block
+        self._spans = [(0, 0), (self._boundary, self._boundary)]
+
+        job.report("loading baskets")
+        entries = pa.RecordBatchReader.from_batches(_BASKET_ITEMS, self._entries(problem.code_count))
+        database.store("basket_items", "SELECT basket, item FROM entries", entries=entries)
+        job.report("counting items")
+        tallied = database.fetch(self._sql("items"))
+        counts, anchored = np.zeros((2, problem.code_count), np.int64)
+        counts[tallied["item"].to_numpy()] = tallied["n"].to_numpy()
+        anchored[tallied["item"].to_numpy()] = tallied["anchored"].to_numpy()
+        self.code_of, self._rank_of = rarest_first(anchored, problem.min_count)
+        self.item_counts = counts[self.code_of]
+        self.commonest = int(counts.max(initial=0))
+        self._frequent_items = pa.table(
+            {"item": self.code_of, "item_rank": np.arange(len(self.code_of), dtype=np.int32)}
+        )
+        self._bitmaps: list[str] = []
+
+    def prefers_pair_join(self, items: int) -> bool:
+        """Whether listing the pairs in each basket is cheaper than trying every pair of items."""
+        entries = float(self.item_counts.sum())
+        bitmap_rows = min(entries / max(items, 1), self._baskets / self._block)
+        return entries**2 / self._baskets < items**2 * (4 + bitmap_rows * (1 + self._lanes / 8))
+
+    def frequent_pairs(self, min_count: int, limit: int) -> tuple[Codes, Ints]:
+        pairs = self._database.fetch(
+            self._sql("pairs", min_count=min_count, limit=limit), frequent_items=self._frequent_items
+        )
+        pairs = pairs.sort_by([("first_item", "ascending"), ("second_item", "ascending")])
+        return np.column_stack([pairs["first_item"], pairs["second_item"]]).astype(np.int32), np.array(
+            pairs["n"], np.int64
+        )
+
+    def frequent(self, candidates: Codes, min_count: int) -> tuple[Codes, Ints]:
+        """The frequent ones among sorted candidates of one length, with their counts."""
+        bitmaps = self._bitmaps = self._bitmaps or self._store_bitmaps()
+        is_heavy = len(bitmaps) == 1 and len(candidates) * self._baskets > 2000 * self._block
+        parts = np.array_split(
+            np.arange(len(candidates)), min(self._job.threads if is_heavy else 1, len(candidates))
+        )
+        tries = [_trie(candidates[part], part) for part in parts]
+
+        def count(task: tuple[str, pa.Table]) -> pa.Table:
+            sql = self._sql("candidates", bitmaps=task[0], length=candidates.shape[1])
+            return self._database.fetch(sql, trie=task[1])
+
+        counts, anchored = np.zeros((2, len(candidates)), np.int64)
+        tasks = list(itertools.product(bitmaps, tries))
+        for first in range(0, len(tasks), self._job.threads):
+            for tallied in self._job.map(count, tasks[first : first + self._job.threads]):
+                counts[tallied["node"].to_numpy()] += tallied["n"].to_numpy()
+                anchored[tallied["node"].to_numpy()] += tallied["anchored"].to_numpy()
+        return candidates[anchored >= min_count], counts[anchored >= min_count]
+
+    def _sql(self, tally: str, **context: object) -> str:
+        shape = {"word": _WORD, "lanes": self._lanes, "block": self._block, "boundary": self._boundary}
+        return render(f"patterns/apriori/{tally}.sql", dialect=self._database.dialect, **shape, **context)
+
+    def _entries(self, code_count: int) -> Iterator[pa.RecordBatch]:
+        for batch in self._job.rows("baskets").batches():
+            for side, is_anchored in enumerate((True, False)):
+                baskets = batch["codes"].filter(np.array(batch["anchored"]) == is_anchored)
+                offsets, codes = basket_lists(baskets, code_count)
+                low, high = self._spans[side]
+                self._spans[side] = (low, high + len(baskets))
+                numbers = np.repeat(np.arange(high, high + len(baskets)), np.diff(offsets))
+                yield pa.record_batch([numbers, codes], _BASKET_ITEMS)
+
+    def _store_bitmaps(self) -> list[str]:
+        """One table per range of baskets, each small enough that a chain of joins on it stays in memory."""
+        rows_per_block = min(len(self.code_of), self.item_counts.sum() * self._block / self._baskets)
+        bytes_per_block = 16 * (48 + 8 * self._lanes) * self._job.threads * max(rows_per_block, 1)
+        step = max(int(self._job.free_memory / bytes_per_block), 1) * self._block
+        names = []
+        for low, high in self._spans:
+            for first in range(low, high, step):
+                self._job.report("building bitmaps")
+                names.append(f"bitmaps_{len(names)}")
+                sql = self._sql("bitmaps", first=first, end=min(first + step, high))
+                self._database.store(names[-1], sql, frequent_items=self._frequent_items)
+        return names
+
+
+def _trie(candidates: Codes, numbers: Ints) -> pa.Table:
+    """The candidates as a prefix tree, so that a shared prefix is intersected once. A node has its first row's number."""
+    is_new = np.arange(len(numbers)) == 0
+    parents = np.zeros(len(numbers), np.int32)
+    depths = []
+    for depth, items in enumerate(candidates.T, 1):
+        is_new[1:] |= items[1:] != items[:-1]
+        nodes = numbers[is_new].astype(np.int32)
+        columns = {
+            "depth": np.full(len(nodes), depth, np.int32),
+            "node": nodes,
+            "parent": parents[is_new],
+            "item": items[is_new],
+        }
+        depths.append(pa.record_batch(columns))
+        parents = nodes[np.cumsum(is_new) - 1]
+    return pa.Table.from_batches(depths)

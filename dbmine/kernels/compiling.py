@@ -1,0 +1,46 @@
+"""How kernels are compiled, and the few machine instructions that numba does not offer."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.int64]
+Codes: TypeAlias = NDArray[np.int32]
+Words: TypeAlias = NDArray[np.uint64]
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: _F) -> _F:
+    """For a function that Python calls. numba's own threading stays out, as DuckDB calls from many threads."""
+    return cast(_F, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def helper(function: _F) -> _F:
+    """For a function that only kernels of the same file call: the cache does not notice changes elsewhere."""
+    return cast(_F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def _count_bits(_typing: Any, _word: Any) -> Any:
+    return types.int64(types.uint64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
+
+
+def _take_ticket(_typing: Any, counter: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        first = context.make_array(counter)(context, builder, args[0]).data
+        return builder.atomic_rmw("add", first, context.get_constant(types.int64, 1), "monotonic")
+
+    return types.int64(counter), generate
+
+
+count_bits: Callable[[Any], int] = intrinsic(_count_bits)
+# Adds one to the counter's first entry, atomically, and returns what it held.
+take_ticket: Callable[[Ints], int] = intrinsic(_take_ticket)

@@ -1,0 +1,2 @@
+{% macro bit_count(word) %}CAST(bit_count({{ word }}) AS INTEGER){% endmacro %}
+{% macro quotient(a, b) %}({{ a }} // {{ b }}){% endmacro %}

@@ -1,0 +1,85 @@
+{# The frame of every run. A function fills in `prepare`, the CTEs from `grouped` to its feeds,
+   and `columns`, its select list over what the algorithm returned. #}
+{% from "fragments/values.sql" import value %}
+WITH RECURSIVE
+picked AS {{ "NOT " if run.source.stable }}MATERIALIZED (
+    SELECT
+        {% for column in run.groups %}
+        {{ value(column) }} AS __dbmine_key_{{ loop.index }},
+        {% endfor %}
+        {{ run.reads | map(attribute="sql") | join(", ") }}
+    FROM {{ run.source.sql }}
+),
+{% if run.groups %}
+{% set keys %}{% for _ in run.groups %}__dbmine_key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}{% endset %}
+group_keys AS MATERIALIZED (
+    SELECT
+        CAST(row_number() OVER (ORDER BY {{ keys | replace(",", " ASC NULLS LAST,") }} ASC NULLS LAST) - 1 AS INTEGER)
+            AS __dbmine_group,
+        *
+    FROM (SELECT DISTINCT {{ keys }} FROM picked)
+),
+grouped AS NOT MATERIALIZED (
+    SELECT group_keys.__dbmine_group, picked.*
+    FROM picked JOIN group_keys ON
+        {% for _ in run.groups %}
+        {{ "AND " if not loop.first }}picked.__dbmine_key_{{ loop.index }} IS NOT DISTINCT FROM group_keys.__dbmine_key_{{ loop.index }}
+        {% endfor %}
+),
+{% else %}
+grouped AS NOT MATERIALIZED (SELECT 0 AS __dbmine_group, * FROM picked),
+{% endif %}
+{% block prepare required %}{% endblock %}
+-- Python takes over: it is fed the rows above, works while the steps repeat, and emits its result.
+opened AS MATERIALIZED (
+    SELECT __dbmine_open('{{ call_key }}', json_object(
+        'database', __dbmine_database(), 'connection', current_connection_id(), 'query', current_query_id(),
+        'open_connections', (FROM duckdb_connection_count()),
+        'threads', current_setting('threads'), 'memory_limit', current_setting('memory_limit'),
+        'temp_directory', current_setting('temp_directory'),
+        'print_progress', current_setting('enable_progress_bar_print'),
+        'progress_ms', current_setting('progress_bar_time'))) AS run_id
+    -- Always true. In a correlated subquery it makes DuckDB open one run per outer value.
+    WHERE (SELECT count(*) FROM (FROM picked LIMIT 0)) = 0
+),
+fed AS (
+    SELECT count(ok) AS ready FROM (
+    {% for name, columns in run.feeds.items() %}
+        {{ "UNION ALL " if not loop.first }}SELECT __dbmine_feed((FROM opened), '{{ name }}', struct_pack(
+            {{- columns | reject("eq", None if run.groups else "group_id") | join(", ") }})) AS ok FROM {{ name }}
+    {% endfor %}
+    )
+),
+steps AS (
+    SELECT run_id, __dbmine_step(run_id, ready) AS outcome FROM opened, fed
+    UNION ALL
+    SELECT run_id, __dbmine_step(run_id, 0) FROM steps WHERE outcome IS NULL
+),
+finished AS (
+    SELECT
+        run_id,
+        {% if run.groups %}
+        (SELECT list(struct_pack(
+            {%- for column in run.groups %}{{ column.sql }} := __dbmine_key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor -%}
+        ) ORDER BY __dbmine_group ASC) FROM group_keys) AS key_list,
+        {% endif %}
+        CASE WHEN outcome.failure IS NULL THEN outcome.rows ELSE error(outcome.failure
+            {%- if run.groups %} || coalesce(' (in the group ' || key_list[outcome.failed_group + 1] || ')', ''){% endif -%}
+        ) END AS row_count
+    FROM steps WHERE outcome IS NOT NULL
+),
+emitted AS (
+    SELECT *, __dbmine_emit_{{ run.shape.key }}(run_id, row_index) AS result
+    FROM (
+        SELECT *, unnest(range(chunk_start, least(chunk_start + 2048, row_count))) AS row_index
+        FROM (SELECT *, unnest(range(0, row_count, 2048)) AS chunk_start FROM finished)
+    )
+)
+SELECT
+    {% for column in run.groups %}
+    key_list[result.group_id + 1].{{ column.sql }} AS {{ column.sql }},
+    {% endfor %}
+{% block columns required %}{% endblock %}
+FROM emitted
+-- Always true. Python frees a run when all its rows are emitted, even if none of the columns is read.
+WHERE result IS NOT NULL

@@ -1,0 +1,7 @@
+-- Level 1: how many baskets hold each item.
+SELECT
+    item,
+    CAST(count(*) AS BIGINT) AS n,
+    CAST(count(CASE WHEN basket < {{ boundary }} THEN 1 END) AS BIGINT) AS anchored
+FROM basket_items
+GROUP BY item
