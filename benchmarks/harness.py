@@ -19,11 +19,11 @@ def best_time(work: Callable[[], object], repeats: int = 5, patience: float = 6.
     while len(times) < repeats and (len(times) < 2 or sum(times) < patience) and sum(times) < 5 * patience:
         result = None
         gc.collect()
-        gc.disable()  # peers that build millions of tuples should not pay for the collector
+        gc.freeze()  # the collector runs as it does for users, but not over the benchmark's own data
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)
-        gc.enable()
+        gc.unfreeze()
     return min(times), result
 
 

@@ -1,8 +1,8 @@
 """What a declaration returns. A plan depends on arguments and column types, never on data."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 import pyarrow as pa
 
@@ -16,6 +16,19 @@ class Shape:
     def __init__(self, **columns: str) -> None:
         self.columns = columns
         self.key = hashlib.sha256(repr(columns).encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """A large result, made part by part as SQL reads it, so that it is never in memory whole."""
+
+    sizes: Sequence[int]
+    make: Callable[[int], pa.RecordBatch]  # a part by its number; rows beyond its size are dropped
+    nbytes: int  # what `make` keeps alive
+
+
+NO_ROWS = Deferred((), pa.record_batch, 0)
+Algorithm = Callable[[Job], pa.Table | Deferred]
 
 
 @dataclass(frozen=True)
@@ -36,9 +49,9 @@ class Run:
     reads: tuple[Column, ...]  # the columns of `source` that the template finds in `grouped`
     # CTE name -> the columns that Python gets. Those with `group_id` are split by group.
     feeds: Mapping[str, tuple[str, ...]]
-    algorithm: Callable[[Job], pa.Table]  # called once per group
+    algorithm: Algorithm  # called once per group
     shape: Shape
-    groups: tuple[Column, ...] = field(default=())
+    groups: tuple[Column, ...] = ()
 
 
 Plan = Query | Run

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
-import pyarrow as pa
 
 from dbmine.core.errors import DbmineError, byte_size
 from dbmine.core.jobs import R, T
 from dbmine.core.plans import Run
 from dbmine.engine.budget import Budget
-from dbmine.engine.feeds import Feed, FedRows
+from dbmine.engine.feeds import FedRows, Feed
 from dbmine.engine.results import Result
 from dbmine.engine.scratch import ScratchDatabase, scratch_database
 
@@ -102,7 +101,7 @@ class Attempt:
 
     def _work(self) -> None:
         try:
-            result = Result(self._plan.shape)
+            result = Result(self._plan.shape, self.threads)
             for self.group in self._groups:  # noqa: B020
                 self._check()
                 table = self._plan.algorithm(self)

@@ -80,7 +80,7 @@ class LiveRun:
         except (KeyboardInterrupt, DbmineError, OSError) as failure:
             return Outcome(failure=self._worded(failure))
         self._result = attempt.result
-        self.release_inputs()
+        self._release_inputs()
         if self._result is None:
             return Outcome(failure=self._worded(attempt.failure), failed_group=attempt.group)
         return Outcome(rows=self._result.count)
@@ -89,12 +89,17 @@ class LiveRun:
         """The rows asked for, and whether all have now been handed over."""
         assert self._result
         self.touched = time.monotonic()
-        chunk = self._result.take(rows)
         with self._lock:
+            chunk = self._result.take(rows)
             self._emitted += len(rows)
             return chunk, self._emitted >= self._result.count
 
-    def release_inputs(self) -> None:
+    def close(self) -> None:
+        self._release_inputs()
+        if self._result:
+            self._result.close()
+
+    def _release_inputs(self) -> None:
         if attempt := self._attempt:
             attempt.cancel()
         self._attempt = self._watched = None

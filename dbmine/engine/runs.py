@@ -110,7 +110,7 @@ def _close(run_id: int) -> None:
     with _lock:
         entry = _runs.pop(run_id, None)
     if entry:
-        entry[1].release_inputs()
+        entry[1].close()
 
 
 def _stale(current: _Statement, open_connections: int) -> Iterator[int]:

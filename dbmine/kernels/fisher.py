@@ -18,6 +18,9 @@ def upper_tail(joint: Ints, first: Ints, second: Ints, total: int) -> Floats:
     chances = np.empty(len(joint))
     for index in range(len(joint)):
         a, b = first[index], second[index]
+        if index and (joint[index], a, b) == (joint[index - 1], first[index - 1], second[index - 1]):
+            chances[index] = chances[index - 1]
+            continue
         # Sum the tail that falls away from the mean; the lower one is the upper one of the complement.
         is_upper = joint[index] * 1.0 * total > a * 1.0 * b
         k = joint[index] if is_upper else a - joint[index] + 1

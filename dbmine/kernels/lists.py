@@ -36,16 +36,18 @@ def transpose(offsets: Ints, codes: Codes, renamed: Codes, ends: Ints, rows: Cod
 
 
 @kernel
-def gather(
-    offsets: Ints, codes: Codes, rows: Ints, renamed: Codes, start: int, new_ends: Ints, new_codes: Codes
-) -> None:
-    """Copy the lists at `rows`, `renamed`, to `new_codes` from `start` on, noting where each ends."""
-    end = np.uint64(start)
+def gather(offsets: Ints, codes: Codes, rows: Ints, renamed: Codes) -> tuple[Ints, Codes]:
+    """The lists at `rows`, with their codes `renamed`."""
+    new_offsets, firsts = np.zeros(len(rows) + 1, np.int64), np.empty(len(rows), np.int64)
     for index, row in enumerate(rows):
-        for position in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            new_codes[end] = renamed[np.uint32(codes[position])]
-            end += np.uint64(1)
-        new_ends[index] = end
+        firsts[index] = offsets[np.uint64(row)]
+        new_offsets[index + 1] = new_offsets[index] + offsets[np.uint64(row + 1)] - firsts[index]
+    new_codes = np.empty(new_offsets[-1], np.int32)
+    for index, first in enumerate(firsts):
+        shift = np.uint64(first - new_offsets[index])
+        for position in range(np.uint64(new_offsets[index]), np.uint64(new_offsets[index + 1])):
+            new_codes[position] = renamed[np.uint32(codes[position + shift])]
+    return new_offsets, new_codes
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dbmine.kernels.compiling import Codes, Flags, Ints, Words, helper, kernel
+from dbmine.kernels.compiling import Codes, Flags, Floats, Ints, Words, helper, kernel
 from dbmine.kernels.lists import sums
 
 
@@ -114,7 +114,7 @@ def find_rules(
                     consequent_hash += salts[codes[position]]
                     barred -= not wanted.in_antecedent[codes[position]]
                     consequent = table[_place(hashes, table, consequent_hash)]
-                    lift = 1.0 * count * wanted.baskets / (1.0 * counts[antecedent] * counts[consequent])
+                    lift = _lift(count, counts[antecedent], counts[consequent], wanted.baskets)
                     is_rule = not barred and lift >= wanted.min_lift
                     if is_rule and wanted.drop_redundant:
                         options = 0
@@ -131,6 +131,20 @@ def find_rules(
                         found += 1
             position += 1
     return found
+
+
+@kernel
+def lifts(found: Codes, counts: Ints, baskets: int) -> Floats:
+    values = np.empty(len(found))
+    for rule in range(len(found)):
+        values[rule] = _lift(counts[found[rule, 0]], counts[found[rule, 1]], counts[found[rule, 2]], baskets)
+    return values
+
+
+@helper
+def _lift(joint: int, antecedent: int, consequent: int, baskets: int) -> float:
+    """Rounded as the result's column is, so that thresholds and order agree with what users see."""
+    return 1.0 * joint * baskets / (1.0 * antecedent * consequent)
 
 
 @helper

@@ -35,6 +35,17 @@ def descending(values: Ints | Floats) -> Ints:
     return key
 
 
+def spans(keys: Ints, size: int, weights: Floats | None = None) -> Iterator[slice]:
+    """Cut sorted keys into spans that weigh about `size`, never between equal keys. A heavier run stands alone."""
+    cuts = np.append(np.flatnonzero(keys[1:] != keys[:-1]) + 1, len(keys))
+    reached = cuts if weights is None or not len(keys) else np.cumsum(weights)[cuts - 1]
+    start = run = before = 0
+    while start < len(keys):
+        run = max(int(np.searchsorted(reached, before + size, side="right")), run + 1)
+        yield slice(start, int(cuts[run - 1]))
+        start, before = int(cuts[run - 1]), reached[run - 1]
+
+
 def _digits(keys: Sequence[NDArray[Any]], width: int) -> Iterator[Ints]:
     """The keys' bits, joined and cut into digits of `width`, the least significant first."""
     digit, filled = np.zeros(len(keys[0]), np.int64), 0

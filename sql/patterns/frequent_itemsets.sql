@@ -19,5 +19,5 @@ baskets AS (
     CAST(result.items AS {{ baskets.element.type }}[]) AS items,
     len(result.items) AS length,
     result.count AS count,
-    CAST(result.count AS DOUBLE) / result.baskets AS support
+    result.support AS support
 {% endblock %}

@@ -1,10 +1,8 @@
 from typing import Annotated
 
-import pyarrow as pa
-
 from dbmine.core.jobs import Job
 from dbmine.core.parameters import Categorical, Exclude, GroupBy, Range, Source, Value
-from dbmine.core.plans import Plan, Shape
+from dbmine.core.plans import Deferred, Plan, Shape
 from dbmine.core.registry import table_function
 from dbmine.families.patterns.baskets import LABEL_TYPES, Basket, Item, ItemColumns, find_baskets
 from dbmine.families.patterns.search import (
@@ -93,7 +91,7 @@ def association_rules(
     required = baskets.named_items("must_contain", must_contain) or []
     search = Search(min_support, min_count, max_length, required, top, method, max_results)
 
-    def algorithm(job: Job) -> pa.Table:
+    def algorithm(job: Job) -> Deferred:
         from dbmine.families.patterns.mining.rules import rule_table
 
         return rule_table(job, search, min_confidence, min_lift or 0.0, max_consequent, drop_redundant)

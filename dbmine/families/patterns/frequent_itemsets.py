@@ -1,10 +1,8 @@
 from typing import Annotated, Literal
 
-import pyarrow as pa
-
 from dbmine.core.jobs import Job
 from dbmine.core.parameters import Categorical, Exclude, GroupBy, Source
-from dbmine.core.plans import Plan, Shape
+from dbmine.core.plans import Deferred, Plan, Shape
 from dbmine.core.registry import table_function
 from dbmine.families.patterns.baskets import LABEL_TYPES, Basket, Item, ItemColumns, find_baskets
 from dbmine.families.patterns.search import (
@@ -20,7 +18,7 @@ from dbmine.families.patterns.search import (
     mining_run,
 )
 
-_SHAPES = {label: Shape(items=f"{label}[]", count="BIGINT", baskets="BIGINT") for label in LABEL_TYPES}
+_SHAPES = {label: Shape(items=f"{label}[]", count="BIGINT", support="DOUBLE") for label in LABEL_TYPES}
 
 
 @table_function(shapes=_SHAPES.values())
@@ -63,7 +61,7 @@ def frequent_itemsets(
     required = baskets.named_items("must_contain", must_contain) or []
     search = Search(min_support, min_count, max_length, required, top, method, max_results)
 
-    def algorithm(job: Job) -> pa.Table:
+    def algorithm(job: Job) -> Deferred:
         from dbmine.families.patterns.mining.itemsets import itemset_table
 
         return itemset_table(job, search, kind)

@@ -1,16 +1,13 @@
 """The arguments that both miners take, and the plan that they share."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-import pyarrow as pa
-
 from dbmine.core.errors import DbmineError
-from dbmine.core.jobs import Job
 from dbmine.core.parameters import Range, Value
-from dbmine.core.plans import Run, Shape
+from dbmine.core.plans import Algorithm, Run, Shape
 from dbmine.core.tables import Column, Kind, Table, refuse_clashes
 from dbmine.families.patterns.baskets import Baskets
 
@@ -78,7 +75,7 @@ def mining_run(
     baskets: Baskets,
     groups: tuple[Column, ...],
     search: Search,
-    algorithm: Callable[[Job], pa.Table],
+    algorithm: Algorithm,
     shape: Shape,
     result_columns: Sequence[str],
     antecedent_in: Sequence[str] | None = None,

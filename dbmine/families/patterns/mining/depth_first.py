@@ -45,18 +45,22 @@ def mine(job: Job, problem: Problem) -> Found:
                 # What is written is later joined into one stream, so it counts twice.
                 per_worker = 1.5 * scratch + 3 * output + 2 * kept + 8 * goal.top + 24 * len(code_of)
                 job.require(held + workers * per_worker, "the search", FEWER_ITEMSETS)
-                words, stack = np.empty(scratch // 8, np.uint64), np.empty((scratch // 48, 3), np.int64)
-                stream, starts = np.empty(output // 4, np.int32), np.empty(output // 16, np.int64)
-                status, ticket, families, written, found = eclat.search(
-                    baskets, goal, shared, ticket, words, stack, stream, starts
+                buffers = eclat.Buffers(
+                    np.empty(scratch // 8, np.uint64),
+                    np.empty((scratch // 48, 3), np.int64),
+                    np.empty(output // 4, np.int32),
+                    np.empty(output // 16, np.int64),
                 )
-                parts.append((stream[:written], starts[:families]))
+                status, ticket, (families, written, found) = eclat.search(
+                    baskets, goal, shared, buffers, ticket
+                )
+                parts.append((buffers.stream[:written], buffers.starts[:families]))
                 itemsets[worker] += np.inf if status == eclat.TOO_MANY else found
                 problem.check_size(sum(itemsets))
                 if status == eclat.DONE:
                     return parts
                 scratch *= _GROWTH if status == eclat.NEEDS_SCRATCH else 1
-                output *= _GROWTH if status == eclat.NEEDS_OUTPUT and written < len(stream) // 2 else 1
+                output *= _GROWTH if status == eclat.NEEDS_OUTPUT and written < output // 8 else 1
         except BaseException:
             shared.bound[0] = np.iinfo(np.int64).max  # no itemset scores this, so the other workers end too
             raise

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
@@ -34,8 +35,9 @@ class Items:
         return np.array(self._table[name]) if self._table else np.zeros(0, np.bool_)
 
     def lists(self, offsets: Ints, codes: Codes) -> pa.Array:
-        return pa.LargeListArray.from_arrays(
-            offsets, pa.DictionaryArray.from_arrays(codes, self.labels, safe=False)
+        """Lists of codes as lists of the items themselves."""
+        return pa.ListArray.from_arrays(
+            offsets.astype(np.int32), pc.take(self.labels, codes, boundscheck=False)
         )
 
 
@@ -93,3 +95,8 @@ def rarest_first(counts: Ints, min_count: int) -> tuple[Codes, Codes]:
     rank_of = np.full(len(counts), -1, np.int32)
     rank_of[code_of] = np.arange(len(code_of))
     return code_of, rank_of
+
+
+def first_rows(sizes: Sequence[int], top: int | None) -> list[int]:
+    """The sizes of batches, cut down to `top` rows in all."""
+    return np.diff(np.minimum(np.cumsum([0, *sizes]), top)).tolist() if top else list(sizes)

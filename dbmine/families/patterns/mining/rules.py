@@ -1,32 +1,22 @@
 """From fed baskets to rules in the result's order."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow as pa
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
-from dbmine.families.patterns.mining.itemsets import Itemsets, arrange, mine
-from dbmine.families.patterns.mining.problem import FEWER_ITEMSETS, UNLIMITED, Items, Problem
+from dbmine.core.plans import NO_ROWS, Deferred
+from dbmine.families.patterns.mining.arrangement import Arrangement, Itemsets
+from dbmine.families.patterns.mining.itemsets import mine
+from dbmine.families.patterns.mining.problem import FEWER_ITEMSETS, UNLIMITED, Items, Problem, first_rows
 from dbmine.families.patterns.search import DEFAULT_MAX_RESULTS, Search
 from dbmine.kernels import fisher, lists, rules
 from dbmine.kernels.compiling import Codes, Ints
-from dbmine.kernels.sorting import descending, sort_order
+from dbmine.kernels.sorting import descending, sort_order, spans
 
 _BATCH = 1 << 15
 _FEWER_RULES = "raise min_support, min_count or min_confidence, or set max_length, top or drop_redundant"
-_BYTES_PER_RULE = 80
-
-
-@dataclass(frozen=True)
-class _Ranked:
-    """Rules in the result's order. Rules with the same three counts share one tally."""
-
-    rules: Codes  # rows of itemset, antecedent and consequent
-    order: Ints
-    tally_of: Codes
-    tallies: tuple[Ints, Ints, Ints]
+_BYTES_PER_RULE = 64
 
 
 def rule_table(
@@ -36,15 +26,15 @@ def rule_table(
     min_lift: float,
     max_consequent: int,
     drop_redundant: bool,
-) -> pa.Table:
+) -> Deferred:
     items, baskets = Items(job), job.rows("baskets").count
     limit = max(search.max_results, DEFAULT_MAX_RESULTS)
     refusal = f"the rules would come from more than {limit:,} itemsets (max_results); {FEWER_ITEMSETS}"
     max_length = min(search.max_length or UNLIMITED, UNLIMITED)
     problem = Problem(items.count, search.needed_count(baskets), max_length, "all", None, limit, refusal)
     if baskets < problem.min_count or not items.count:
-        return pa.table({})
-    itemsets = arrange(job, problem, mine(job, search, problem), np.zeros(0, np.int32))
+        return NO_ROWS
+    itemsets = Arrangement(job, problem, mine(job, search, problem), np.zeros(0, np.int32)).whole(job)
     required = items.flags("required")
     wanted = rules.Wanted(
         *(baskets, min_confidence, min_lift, max_consequent, drop_redundant, required, int(required.sum())),
@@ -52,9 +42,9 @@ def rule_table(
     )
     found = _find(job, search, itemsets, wanted)
     if not len(found):
-        return pa.table({})
+        return NO_ROWS
     job.report("sorting rules")
-    return _table(job, items, itemsets, _rank(found, itemsets.counts, baskets, search.top), baskets)
+    return _deferred(items, itemsets, found, baskets, search.top)
 
 
 def _find(job: Job, search: Search, itemsets: Itemsets, wanted: rules.Wanted) -> Codes:
@@ -86,7 +76,7 @@ def _find(job: Job, search: Search, itemsets: Itemsets, wanted: rules.Wanted) ->
             room *= 4
         kept = out[:count]
         if search.top and search.top < count:
-            kept = kept[_rank(kept, itemsets.counts, wanted.baskets, search.top).order]
+            kept = kept[_ranked(kept, itemsets.counts, wanted.baskets)[: search.top]]
         sizes.append(len(kept))
         check(sum(sizes))
         return kept
@@ -95,54 +85,45 @@ def _find(job: Job, search: Search, itemsets: Itemsets, wanted: rules.Wanted) ->
     return np.concatenate([np.zeros((0, 3), np.int32), *job.map(find, firsts)])
 
 
-def _rank(found: Codes, counts: Ints, baskets: int, top: int | None) -> _Ranked:
-    is_new = np.diff(counts, prepend=-1) != 0
-    levels, level_of = counts[is_new], np.cumsum(is_new) - 1
-    keys = np.ravel_multi_index([level_of[found[:, side]] for side in range(3)], (len(levels),) * 3)
-    encoded = pa.array(keys).dictionary_encode()
-    joint, first, second = (
-        levels[i] for i in np.unravel_index(encoded.dictionary.to_numpy(), (len(levels),) * 3)
-    )
-    lift = 1.0 * joint * baskets / (1.0 * first * second)
-    rank_of = np.empty(len(joint), np.int64)
-    rank_of[sort_order([descending(lift), descending(joint / first), descending(joint)])] = np.arange(
-        len(joint)
-    )
-    tally_of = encoded.indices.to_numpy()
-    # Itemsets of one count are in order of length and items, so their rows break the ties.
-    order = sort_order([rank_of[tally_of], found[:, 1], found[:, 2]])
-    return _Ranked(found, order[:top], tally_of, (joint, first, second))
+def _ranked(found: Codes, counts: Ints, baskets: int) -> Ints:
+    """The positions of the rules in the result's order."""
+    joint, antecedent = counts[found[:, 0]], counts[found[:, 1]]
+    measures = [
+        descending(rules.lifts(found, counts, baskets)),
+        descending(joint / antecedent),
+        descending(joint),
+    ]
+    # Rules that tie so far have the same counts, and itemsets of one count stand in order of length and items.
+    return sort_order([*measures, found[:, 1], found[:, 2]])
 
 
-def _table(job: Job, items: Items, itemsets: Itemsets, ranked: _Ranked, baskets: int) -> pa.Table:
-    lengths = np.diff(itemsets.offsets)
-    entries = len(ranked.order) * lengths[ranked.rules[ranked.order[::64], 0]].mean()
-    needed = itemsets.nbytes + len(ranked.order) * _BYTES_PER_RULE + 4 * entries
-    job.require(needed, f"{len(ranked.order):,} rules", _FEWER_RULES)
+def _deferred(items: Items, itemsets: Itemsets, found: Codes, baskets: int, top: int | None) -> Deferred:
+    # One pass on the leading bits of the lift forms batches, which are put in order as they are read.
+    leading = descending(rules.lifts(found, itemsets.counts, baskets))
+    leading >>= max(int(leading.max()).bit_length() + len(found).bit_length() - 63, 0)
+    order = sort_order([leading])
+    batches = list(spans(leading[order], _BATCH))
     unchanged = np.arange(items.count, dtype=np.int32)
 
-    def side(rows: Ints) -> pa.Array:
-        offsets, codes = np.zeros(len(rows) + 1, np.int64), np.empty(lengths[rows].sum(), np.int32)
-        lists.gather(itemsets.offsets, itemsets.codes, rows, unchanged, 0, offsets[1:], codes)
-        return items.lists(offsets, codes)
-
-    def batch(first: int) -> pa.RecordBatch:
-        order = ranked.order[first : first + _BATCH]
-        tally_of = ranked.tally_of[order]
-        firsts = np.flatnonzero(np.diff(tally_of, prepend=-1))
-        joint, antecedent, consequent = (counts[tally_of[firsts]] for counts in ranked.tallies)
-        per_tally = {
-            "count": joint,
-            "antecedent_count": antecedent,
-            "consequent_count": consequent,
-            "baskets": np.full(len(joint), baskets),
-            "p_value": fisher.upper_tail(joint, antecedent, consequent, baskets),
-        }
-        repeats = np.diff(firsts, append=len(order))
-        sides = ranked.rules.take(order, axis=0).astype(np.int64)
+    def make(number: int) -> pa.RecordBatch:
+        batch = found.take(order[batches[number]], axis=0)
+        rows = batch.take(_ranked(batch, itemsets.counts, baskets), axis=0).T.astype(np.int64, order="C")
+        joint, antecedent, consequent = itemsets.counts[rows]
         return pa.record_batch(
-            {"antecedent": side(sides[:, 1].copy()), "consequent": side(sides[:, 2].copy())}
-            | {name: np.repeat(values.astype(np.float64), repeats) for name, values in per_tally.items()}
+            {
+                "antecedent": items.lists(
+                    *lists.gather(itemsets.offsets, itemsets.codes, rows[1], unchanged)
+                ),
+                "consequent": items.lists(
+                    *lists.gather(itemsets.offsets, itemsets.codes, rows[2], unchanged)
+                ),
+                "count": joint.astype(np.float64),
+                "antecedent_count": antecedent.astype(np.float64),
+                "consequent_count": consequent.astype(np.float64),
+                "baskets": np.full(len(joint), float(baskets)),
+                "p_value": fisher.upper_tail(joint, antecedent, consequent, baskets),
+            }
         )
 
-    return pa.Table.from_batches(job.map(batch, range(0, len(ranked.order), _BATCH)))
+    sizes = first_rows([batch.stop - batch.start for batch in batches], top)
+    return Deferred(sizes, make, itemsets.nbytes + found.nbytes + order.nbytes)
