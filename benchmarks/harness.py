@@ -45,9 +45,7 @@ def heading(*columns: str) -> None:
 
 
 def row(*cells: object) -> None:
-    shown = (
-        f"{c:.3g}" if isinstance(c, float) else f"{c:,}" if isinstance(c, int) else str(c) for c in cells
-    )
+    shown = (f"{c:.3g}" if isinstance(c, float) else f"{c:,}" if isinstance(c, int) else str(c) for c in cells)
     print("| " + " | ".join(shown) + " |", flush=True)
 
 

@@ -38,9 +38,7 @@ def one_hot(baskets, min_count):
 
 
 def ours(function, name, min_count, options=""):
-    return time_query(
-        con, f"FROM dbmine.{function}('{name}', 'basket', 'item', min_count := {min_count}{options})"
-    )
+    return time_query(con, f"FROM dbmine.{function}('{name}', 'basket', 'item', min_count := {min_count}{options})")
 
 
 def fastest(expected, **peers):
@@ -55,8 +53,7 @@ def fastest(expected, **peers):
 
 def pyfim(name, min_count, expected, **options):
     methods = {
-        m.__name__: functools.partial(m, load(name), supp=-min_count, **options)
-        for m in (fim.fpgrowth, fim.eclat)
+        m.__name__: functools.partial(m, load(name), supp=-min_count, **options) for m in (fim.fpgrowth, fim.eclat)
     }
     return fastest(expected, **methods)
 
@@ -78,9 +75,7 @@ def itemsets():
         seconds, rows = ours("frequent_itemsets", name, min_count)
         theirs = pyfim(name, min_count, rows)
         # Its FP-growth is faster than its Eclat on each of these.
-        work = functools.partial(
-            rusket.fpgrowth, one_hot(baskets, min_count), (min_count - 0.5) / len(baskets)
-        )
+        work = functools.partial(rusket.fpgrowth, one_hot(baskets, min_count), (min_count - 0.5) / len(baskets))
         rust = fastest(rows, rusket=work)
         ratios.append(min(theirs, rust) / seconds)
         row(name, min_count, rows, seconds, theirs, rust, theirs / seconds, ratios[-1])

@@ -10,7 +10,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from types import FrameType
-from typing import Any
+from typing import Any, Protocol
 
 import duckdb
 import numpy as np
@@ -21,6 +21,13 @@ from dbmine.core.tables import Table
 from dbmine.core.templates import literal
 from dbmine.engine.registration import install_udfs, register
 from dbmine.engine.run import INTERRUPTED
+
+
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+SourceLike = str | os.PathLike[str] | duckdb.DuckDBPyRelation | _ArrowStream
 
 _this_thread = threading.local()
 # DuckDB finds data frames by name in the calling frame. This runs in a copy of the user's, not in ours.
@@ -42,18 +49,14 @@ def connect(
     return con
 
 
-def generated_sql(
-    name: str, /, *args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any
-) -> str:
+def generated_sql(name: str, /, *args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any) -> str:
     """The SQL that the call `dbmine.<name>(*args, **kwargs)` would run."""
     ((sql,),) = _call(lookup(name), args, kwargs, con, sys._getframe(1), show=True).fetchall()
     return str(sql)
 
 
 def python_function(function: Function) -> Callable[..., duckdb.DuckDBPyRelation]:
-    def call(
-        *args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any
-    ) -> duckdb.DuckDBPyRelation:
+    def call(*args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any) -> duckdb.DuckDBPyRelation:
         return _call(function, args, kwargs, con, sys._getframe(1))
 
     con_parameter = inspect.Parameter("con", inspect.Parameter.KEYWORD_ONLY, default=None)
@@ -63,6 +66,12 @@ def python_function(function: Function) -> Callable[..., duckdb.DuckDBPyRelation
     call.__module__ = "dbmine"
     call.__doc__ = function.manual
     return call
+
+
+def call_sql(function: str, arguments: Mapping[str, Any], show: bool = False) -> str:
+    """A call that skips the macro, which DuckDB would refuse over a view of the same macro."""
+    call = json.dumps({"function": function, "arguments": arguments, "show": show}, default=_plain)
+    return f"FROM query(__dbmine_bind({literal(call)}))"
 
 
 def plain_message(failure: Exception) -> str:
@@ -94,40 +103,30 @@ def _call(
             for parameter in function.parameters:
                 given = arguments.get(parameter.name)
                 if parameter.type is Table and not isinstance(given, str | os.PathLike | None):
-                    arguments[parameter.name] = _under_a_name(
-                        con, given, views, function.name, parameter.name
-                    )
-            call = json.dumps(
-                {"function": function.name, "arguments": arguments, "show": show}, default=_plain
-            )
-            statement = {"__dbmine_con": con, "__dbmine_sql": f"FROM query(__dbmine_bind({literal(call)}))"}
-            relation: duckdb.DuckDBPyRelation = eval(
-                _EXECUTE, {**caller.f_globals, **caller.f_locals, **statement}
-            )
+                    arguments[parameter.name] = _under_a_name(con, given, views, function.name, parameter.name)
+            statement = {"__dbmine_con": con, "__dbmine_sql": call_sql(function.name, arguments, show)}
+            relation: duckdb.DuckDBPyRelation = eval(_EXECUTE, {**caller.f_globals, **caller.f_locals, **statement})
             return relation
     except duckdb.InterruptException:
         raise
     except (duckdb.Error, RuntimeError) as failure:
-        raise _translated(function.name, failure) from None
+        raise translated(function.name, failure) from None
 
 
-def _translated(function: str, failure: Exception) -> BaseException:
+def translated(function: str, failure: Exception) -> BaseException:
+    """What a caller should see of a statement's failure."""
     message = plain_message(failure)
     if message in (signed(function, INTERRUPTED), "Query interrupted") or "UDF: KeyboardInterrupt" in message:
         return KeyboardInterrupt()
     if "__dbmine_bind does not exist" in message:
         message = "this transaction began before dbmine was set up; call dbmine.register(con) before BEGIN"
-    return DbmineError(
-        message if message.startswith("dbmine.") else signed(function, message.removeprefix("dbmine: "))
-    )
+    return DbmineError(message if message.startswith("dbmine.") else signed(function, message.removeprefix("dbmine: ")))
 
 
 def _named_arguments(function: Function, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
     signature = _signature(function)
     for name in kwargs.keys() - signature.parameters.keys():
-        raise DbmineError(
-            signed(function.name, f'no argument "{name}"; {suggestion(name, signature.parameters)}')
-        )
+        raise DbmineError(signed(function.name, f'no argument "{name}"; {suggestion(name, signature.parameters)}'))
     try:
         return dict(signature.bind(*args, **kwargs).arguments)
     except TypeError as mismatch:
@@ -155,7 +154,7 @@ def _under_a_name(
 ) -> dict[str, Any]:
     """Make a relation or data frame readable by name until `views` closes."""
     label = "the data frame"
-    stable = hasattr(given, "shape") if not isinstance(given, duckdb.DuckDBPyRelation) else False
+    stable = hasattr(type(given), "shape")  # a stream can be read only once
     if isinstance(given, duckdb.DuckDBPyRelation):
         label = "the relation" if given.alias.startswith("unnamed_relation") else given.alias
         stable = given.type == "TABLE_RELATION"
@@ -166,9 +165,7 @@ def _under_a_name(
         con.register(name, given)
     except duckdb.InvalidInputException:
         expected = "a name, a path, a SELECT, a relation, or a pandas, Polars or Arrow table"
-        raise DbmineError(
-            signed(function, f"{parameter} must be {expected}, not {type(given).__name__}")
-        ) from None
+        raise DbmineError(signed(function, f"{parameter} must be {expected}, not {type(given).__name__}")) from None
     views.callback(_unregister, con, name)
     return {"name": name, "label": label, "stable": stable}
 

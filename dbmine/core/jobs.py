@@ -1,6 +1,6 @@
 """What the engine offers an algorithm: its rows, threads, memory, and a database to count in."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
@@ -30,17 +30,19 @@ class Rows(Protocol):
 
 
 class Tallies(Protocol):
-    """SQL in, Arrow out. Statements keep to the subset that a warehouse can run too."""
+    """SQL in, Arrow out. Templates keep to the subset that a warehouse can run too.
 
-    @property
-    def dialect(self) -> str:
-        """The name of the file in sql/dialects/ that has the few constructs outside that subset."""
+    Each gets `dialect`, the name of the file in sql/dialects/ with the few constructs outside that subset.
+    """
 
-    def fetch(self, sql: str, **tables: pa.Table) -> pa.Table:
-        """Run a SELECT, which may read `tables` by their names. Threads may call this at once."""
+    def load(self, name: str, rows: pa.Table | pa.RecordBatchReader) -> None:
+        """Keep rows as a scratch table."""
 
-    def store(self, name: str, sql: str, **tables: pa.Table | pa.RecordBatchReader) -> None:
+    def store(self, name: str, template: str, context: Mapping[str, object]) -> None:
         """Keep the result of a SELECT as a scratch table."""
+
+    def fetch(self, template: str, context: Mapping[str, object], **tables: pa.Table) -> pa.Table:
+        """Run a SELECT, which may also read `tables` by their names. Threads may call this at once."""
 
 
 class Job(Protocol):

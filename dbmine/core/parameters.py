@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.tables import Table
+from dbmine.core.templates import literal
 
 
 class Value:
@@ -86,6 +87,10 @@ class Parameter:
         one, many = _NOUNS[self.type]
         return f"{'a list of ' + many if self.is_list else one} {self.range}".strip()
 
+    @property
+    def shown_default(self) -> str:
+        return repr(self.default) if isinstance(self.default, float) else literal(self.default)
+
     def check(self, given: Any) -> Any:
         """The value for the plan, from an argument as JSON has it. NULL stands for the default."""
         if given is None and not self.required:
@@ -123,9 +128,7 @@ def _shown(given: object) -> str:
     return "NULL" if given is None else json.dumps(given)
 
 
-Source = Annotated[
-    Table, "The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT."
-]
+Source = Annotated[Table, "The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT."]
 GroupBy = Annotated[list[str] | None, "Gives one result per group, with these columns first."]
 Exclude = Annotated[list[str] | None, "Columns to leave out."]
 Categorical = Annotated[list[str] | None, "Numeric columns to treat as categories."]

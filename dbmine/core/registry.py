@@ -11,7 +11,6 @@ from dbmine.core.errors import DbmineError, suggestion
 from dbmine.core.parameters import Parameter
 from dbmine.core.plans import Plan, Shape
 from dbmine.core.tables import Table
-from dbmine.core.templates import literal
 
 Planner = TypeVar("Planner", bound=Callable[..., Plan])
 
@@ -34,7 +33,7 @@ class Function:
 
     @property
     def signature(self) -> str:
-        parts = (p.name if p.required else f"{p.name} := {_default(p)}" for p in self.parameters)
+        parts = (p.name if p.required else f"{p.name} := {p.shown_default}" for p in self.parameters)
         return f"dbmine.{self.name}({', '.join(parts)})"
 
     @property
@@ -84,7 +83,3 @@ def lookup(name: str) -> Function:
     if name not in FUNCTIONS:
         raise DbmineError(f'dbmine has no function "{name}"; {suggestion(name, FUNCTIONS)}')
     return FUNCTIONS[name]
-
-
-def _default(parameter: Parameter) -> str:
-    return repr(parameter.default) if isinstance(parameter.default, float) else literal(parameter.default)

@@ -73,9 +73,7 @@ class Table:
     def column(self, name: str) -> Column:
         if column := self.find(name):
             return column
-        raise DbmineError(
-            f'no column "{name}" in {self.label}; {suggestion(name, (c.name for c in self.columns))}'
-        )
+        raise DbmineError(f'no column "{name}" in {self.label}; {suggestion(name, (c.name for c in self.columns))}')
 
     def pick(self, names: Iterable[str] | None) -> tuple[Column, ...]:
         """The named columns, each once, in the order given."""

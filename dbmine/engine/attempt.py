@@ -31,9 +31,7 @@ class Attempt:
         self.finished = threading.Event()
         self._plan, self._feeds = plan, feeds
         self._budget = Budget(budget.threads, budget.total, budget.temp_directory, budget.held)
-        self._groups = (
-            sorted(set().union(*(feed.group_ids for feed in feeds.values()))) if plan.groups else [0]
-        )
+        self._groups = sorted(set().union(*(feed.group_ids for feed in feeds.values()))) if plan.groups else [0]
         self._stage: tuple[str, Callable[[], float] | None] = ("starting", None)
         self._pool = ThreadPoolExecutor(self.threads, "dbmine-kernel")
         self._database: ScratchDatabase | None = None

@@ -22,6 +22,7 @@ from dbmine.core.tables import Table
 from dbmine.core.templates import literal, render
 from dbmine.engine import runs, sigint, sources
 from dbmine.engine.row_types import parse_row_type, row_type_sql
+from dbmine.engine.run import BoundCall
 
 _binder = threading.local()
 
@@ -46,9 +47,7 @@ def _stage(build: Callable[[str], str]) -> Callable[[str], str]:
 
 @_stage
 def bind(call: str) -> str:
-    facts = {
-        name: sql for name, given in _given_sources(call).items() if (sql := sources.access_probe(given))
-    }
+    facts = {name: sql for name, given in _given_sources(call).items() if (sql := sources.access_probe(given))}
     if not facts:
         return _open_sources(call, {})
     facts["threads"] = "current_setting('threads')"
@@ -103,5 +102,5 @@ def _rendered(function: str, planned: Plan, identity: str) -> str:
         return render(planned.template, function=function, **planned.context)
     in_foreground = sigint.listen()
     key = hashlib.sha256(f"{identity}{in_foreground}".encode()).hexdigest()[:16]
-    runs.remember(key, runs.BoundCall(function, planned, in_foreground))
+    runs.remember(key, BoundCall(function, planned, in_foreground))
     return render(planned.template, function=function, run=planned, call_key=key, **planned.context)

@@ -10,9 +10,7 @@ _BAR_WIDTH = 24
 class ProgressBar:
     def __init__(self, title: str, wanted: bool, delay: float) -> None:
         self._title = title
-        self._wanted = wanted and (
-            "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        )
+        self._wanted = wanted and ("ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty()))
         self._started = time.monotonic()
         self._delay = delay
         self._drawn = 0

@@ -30,9 +30,7 @@ def register(con: duckdb.DuckDBPyConnection) -> None:
         if _has_catalog(side):
             return
         side.execute("ATTACH ':memory:' AS dbmine (READ_WRITE)")
-        side.execute(
-            ";\n".join([f"CREATE MACRO dbmine.__dbmine_mark() AS {literal(_MARK)}", *map(_macro, FUNCTIONS)])
-        )
+        side.execute(";\n".join([f"CREATE MACRO dbmine.__dbmine_mark() AS {literal(_MARK)}", *map(_macro, FUNCTIONS)]))
 
 
 def install_udfs(con: duckdb.DuckDBPyConnection) -> None:

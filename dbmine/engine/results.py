@@ -39,15 +39,11 @@ class Result:
         """Append a group's rows; return the bytes that they hold."""
         if isinstance(rows, pa.Table):
             batches = rows.to_batches()
-            rows = Deferred(
-                [len(batch) for batch in batches], batches.__getitem__, rows.get_total_buffer_size()
-            )
+            rows = Deferred([len(batch) for batch in batches], batches.__getitem__, rows.get_total_buffer_size())
         for part, size in enumerate(rows.sizes):
             if size:
                 self._starts.append(self.count + size)
-                self._makers.append(
-                    functools.partial(self._struct, self._names, group, rows.make, part, size)
-                )
+                self._makers.append(functools.partial(self._struct, self._names, group, rows.make, part, size))
         return rows.nbytes
 
     def take(self, rows: NDArray[np.int64]) -> pa.StructArray:

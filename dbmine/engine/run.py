@@ -44,9 +44,7 @@ class LiveRun:
         self._call = call
         self._budget = Budget.from_settings(settings)
         self._feeds = {name: Feed(self._budget) for name in call.plan.feeds}
-        self._bar = ProgressBar(
-            f"dbmine.{call.function}", settings["print_progress"], settings["progress_ms"] / 1e3
-        )
+        self._bar = ProgressBar(f"dbmine.{call.function}", settings["print_progress"], settings["progress_ms"] / 1e3)
         self._lock = threading.Lock()
         self._feed_failure: Exception | None = None
         self._attempt: Attempt | None = None

@@ -100,9 +100,7 @@ def _by_run(run_ids: pa.ChunkedArray) -> Iterator[tuple[int, Any]]:
 
 def _live(run_id: int) -> LiveRun:
     if (entry := _runs.get(run_id)) is None:
-        raise DbmineError(
-            "dbmine: the result was left unread for too long and was freed; call the function again"
-        )
+        raise DbmineError("dbmine: the result was left unread for too long and was freed; call the function again")
     return entry[1]
 
 

@@ -10,26 +10,31 @@ import duckdb
 import pyarrow as pa
 
 from dbmine.core.errors import DbmineError, byte_size
+from dbmine.core.templates import render
 from dbmine.engine.budget import Budget
 
 _log = logging.getLogger("dbmine")
 
 
 class ScratchDatabase:
-    dialect = "duckdb"
-
     def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
         self._con = con
         self._lock = threading.Lock()
         self._busy: set[duckdb.DuckDBPyConnection] = set()
 
-    def fetch(self, sql: str, **tables: pa.Table) -> pa.Table:
+    def load(self, name: str, rows: pa.Table | pa.RecordBatchReader) -> None:
+        with self._cursor(f"-- load {name}", {"loaded": rows}) as cursor:
+            cursor.execute(f"CREATE TABLE {name} AS FROM loaded")
+
+    def store(self, name: str, template: str, context: Mapping[str, object]) -> None:
+        sql = f"CREATE TABLE {name} AS\n{render(template, dialect='duckdb', **context)}"
+        with self._cursor(sql, {}) as cursor:
+            cursor.execute(sql)
+
+    def fetch(self, template: str, context: Mapping[str, object], **tables: pa.Table) -> pa.Table:
+        sql = render(template, dialect="duckdb", **context)
         with self._cursor(sql, tables) as cursor:
             return cursor.sql(sql).to_arrow_table()
-
-    def store(self, name: str, sql: str, **tables: pa.Table | pa.RecordBatchReader) -> None:
-        with self._cursor(sql, tables) as cursor:
-            cursor.execute(f"CREATE TABLE {name} AS\n{sql}")
 
     def interrupt(self) -> None:
         with self._lock:
@@ -57,13 +62,9 @@ def scratch_database(budget: Budget, spills: bool) -> Iterator[ScratchDatabase]:
     with contextlib.ExitStack() as stack:
         directory = ""
         if spills and budget.temp_directory:
-            directory = stack.enter_context(
-                tempfile.TemporaryDirectory(prefix="dbmine-", dir=budget.spill_directory())
-            )
+            directory = stack.enter_context(tempfile.TemporaryDirectory(prefix="dbmine-", dir=budget.spill_directory()))
         con = stack.enter_context(
-            duckdb.connect(
-                config={"threads": budget.threads, "memory_limit": f"{share}B", "temp_directory": directory}
-            )
+            duckdb.connect(config={"threads": budget.threads, "memory_limit": f"{share}B", "temp_directory": directory})
         )
         # Tally templates put the streaming side of each join first; estimates would only undo that.
         con.execute("""

@@ -9,9 +9,7 @@ from dbmine.core.tables import Column, folded
 from dbmine.core.templates import identifier, literal
 from dbmine.engine.csv import reader as csv_reader
 
-_SELECT = re.compile(
-    r"(\s|--[^\n]*\n|/\*.*?\*/)*(\(\s*)*(select|from|with|values|unpivot)[\s(*'\"]", re.I | re.S
-)
+_SELECT = re.compile(r"(\s|--[^\n]*\n|/\*.*?\*/)*(\(\s*)*(select|from|with|values|unpivot)[\s(*'\"]", re.I | re.S)
 _FILE = re.compile(r".*\.(parquet|csv|tsv|tab|txt|json|jsonl|ndjson)(\.gz|\.zst)?", re.I | re.S)
 _NAME_PART = r'"(?:[^"]|"")+"|[^"./\\]+'
 _QUALIFIED_NAME = re.compile(rf"(?:{_NAME_PART})(?:\.(?:{_NAME_PART})){{0,2}}")
@@ -32,9 +30,7 @@ def access_probe(given: str | dict[str, Any]) -> str | None:
 
 def reader(given: str | dict[str, Any], access: str | None, threads: int) -> Reader:
     if isinstance(given, dict):  # an object that the Python API has put under a name
-        return Reader(
-            given["label"], f"FROM {_name(given['name'])}", _STABLE if given["stable"] else _UNSTABLE
-        )
+        return Reader(given["label"], f"FROM {_name(given['name'])}", _STABLE if given["stable"] else _UNSTABLE)
     match _format(given):
         case "select":
             return Reader("the query", f"FROM query({literal(given)})", _UNSTABLE)

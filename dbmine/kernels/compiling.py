@@ -41,6 +41,8 @@ def _take_ticket(_typing: Any, counter: Any) -> Any:
     return types.int64(counter), generate
 
 
+# Keeps numba from compiling a helper again for a literal argument, and from mixing signed with unsigned.
+int64 = cast(Callable[[Any], int], np.int64)
 count_bits: Callable[[Any], int] = intrinsic(_count_bits)
 # Adds one to the counter's first entry, atomically, and returns what it held.
 take_ticket: Callable[[Ints], int] = intrinsic(_take_ticket)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dbmine.kernels.compiling import Codes, Ints, Words, count_bits, helper, kernel, take_ticket
+from dbmine.kernels.compiling import Codes, Ints, Words, count_bits, helper, int64, kernel, take_ticket
 
 ALL, CLOSED, MAXIMAL = range(3)
 DONE, NEEDS_SCRATCH, NEEDS_OUTPUT, TOO_MANY = range(4)
@@ -84,7 +84,7 @@ def search(
         np.zeros((baskets.longest + 2, 8), np.int64),
         np.zeros(goal.top, np.int64),
     )
-    written = (np.int64(0), np.int64(0), 0.0)
+    written = (int64(0), int64(0), 0.0)
     if ticket < 0:
         ticket = take_ticket(shared.tickets)
     while ticket < item_count and not shared.stop[0]:
@@ -109,9 +109,7 @@ def _least_count(goal: Goal, bound: int) -> int:
 
 
 @helper
-def _project(
-    baskets: Baskets, goal: Goal, task: _Task, buffers: Buffers, item: int, bound: int
-) -> tuple[int, Codes]:
+def _project(baskets: Baskets, goal: Goal, task: _Task, buffers: Buffers, item: int, bound: int) -> tuple[int, Codes]:
     """Fill level 0 with bitsets over the baskets of `item`: rarer items, itself, then commoner ones.
 
     Also returns the counts of all pairs of slots, where that is cheaper than to intersect them.
@@ -140,7 +138,7 @@ def _project(
         count, tally[other] = tally[other], 0
         if other == item or count >= min_count:
             entries += count
-            own += other < item
+            own += int64(other < item)
             item_at[slots] = other
             slots += 1
     split = (anchored + 63) >> 6
@@ -154,8 +152,8 @@ def _project(
         other = np.uint32(item_at[slot])
         tally[other] = slot + 1
         row = own if other == item else rarer if other < item else commoner
-        rarer += other < item
-        commoner += other > item
+        rarer += int64(other < item)
+        commoner += int64(other > item)
         stack[row, _SLOT], stack[row, _COUNT], stack[row, _BITS] = slot, end - first, slot * width
     for word in range(slots * width):
         words[word] = 0
@@ -179,7 +177,7 @@ def _project(
                     pairs[np.uint64(seen[one] * slots + seen[two])] += 1
     for slot in range(slots):
         tally[item_at[slot]] = 0
-    _enter(task.levels, np.int64(0), (0, own, own + 1, slots, width, split, slots * width, 0))
+    _enter(task.levels, int64(0), (0, own, own + 1, slots, width, split, slots * width, 0))
     return DONE, pairs
 
 
@@ -193,7 +191,7 @@ def _descend(
     path, levels = task.path, task.levels
     families, stream_end, itemsets = written
     middle, slots = len(path) // 2, levels[0, _END]
-    depth = np.int64(0)
+    depth = int64(0)
     while depth >= 0 and not stop[0]:
         if levels[depth, _CURSOR] == levels[depth, _FIRST]:
             depth -= 1
@@ -227,7 +225,7 @@ def _descend(
             other, theirs = stack[sibling, _SLOT], stack[sibling, _BITS]
             if other == slot or (len(pairs) and depth and pairs[np.uint64(slot * slots + other)] < min_count):
                 continue
-            joint = low = np.int64(0)
+            joint = low = int64(0)
             for high in (child_split, child_width):
                 if child_width == width:
                     joint += _intersect(words, bits + low, theirs + low, free + low, high - low)
@@ -238,7 +236,7 @@ def _descend(
                     break
             if joint < min_count:
                 continue
-            is_passed = np.int64(sibling) < node
+            is_passed = int64(sibling) < node
             if joint == count and is_passed:
                 is_closed = False
                 break

@@ -82,9 +82,7 @@ def expand(
                 offsets[np.uint64(row)] = end
             # Step back while no item may be added, or too few are left to reach the shortest length.
             while taken >= 0 and (
-                following == optional
-                or size + taken == longest
-                or size + taken + optional - following < shortest
+                following == optional or size + taken == longest or size + taken + optional - following < shortest
             ):
                 taken -= 1
                 if taken >= 0:

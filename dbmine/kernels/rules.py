@@ -121,9 +121,7 @@ def find_rules(
                         for entry in range(offsets[antecedent], offsets[antecedent + 1]):
                             removable[options] = salts[codes[entry]]
                             options += not wanted.required[codes[entry]]
-                        is_rule = not _is_redundant(
-                            hashes, table, counts, row, antecedent, removable[:options]
-                        )
+                        is_rule = not _is_redundant(hashes, table, counts, row, antecedent, removable[:options])
                     if is_rule:
                         if found == len(out):
                             return found + 1
@@ -148,9 +146,7 @@ def _lift(joint: int, antecedent: int, consequent: int, baskets: int) -> float:
 
 
 @helper
-def _is_redundant(
-    hashes: Words, table: Codes, counts: Ints, row: int, antecedent: int, removable: Words
-) -> bool:
+def _is_redundant(hashes: Words, table: Codes, counts: Ints, row: int, antecedent: int, removable: Words) -> bool:
     """Whether the rule is at least as confident without some of the items whose salts are `removable`."""
     # One item at a time comes first, as that settles most rules.
     for turn in range(len(removable) + (1 << len(removable)) - 1):

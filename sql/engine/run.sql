@@ -57,16 +57,18 @@ steps AS (
 ),
 finished AS (
     SELECT
-        run_id,
-        {% if run.groups %}
-        (SELECT list(struct_pack(
-            {%- for column in run.groups %}{{ column.sql }} := __dbmine_key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor -%}
-        ) ORDER BY __dbmine_group ASC) FROM group_keys) AS key_list,
-        {% endif %}
+        *,
         CASE WHEN outcome.failure IS NULL THEN outcome.rows ELSE error(outcome.failure
             {%- if run.groups %} || coalesce(' (in the group ' || key_list[outcome.failed_group + 1] || ')', ''){% endif -%}
         ) END AS row_count
-    FROM steps WHERE outcome IS NOT NULL
+    FROM steps
+    {%- if run.groups %}, (
+        SELECT list(struct_pack(
+            {%- for column in run.groups %}{{ column.sql }} := __dbmine_key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor -%}
+        ) ORDER BY __dbmine_group ASC) AS key_list FROM group_keys
+    )
+    {%- endif +%}
+    WHERE outcome IS NOT NULL
 ),
 emitted AS (
     SELECT *, __dbmine_emit_{{ run.shape.key }}(run_id, row_index) AS result

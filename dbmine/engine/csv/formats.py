@@ -54,9 +54,7 @@ def _dates(order: str, pattern: str, reading: str = "") -> list[Format]:
     convention = "date order" if reading else ""
     return [
         Format("DATE", pattern, f"strptime({{}}, '{order}')", convention=convention, reading=reading),
-        Format(
-            "TIMESTAMP", f"{pattern}.*", f"strptime({{}}, {clocks})", convention=convention, reading=reading
-        ),
+        Format("TIMESTAMP", f"{pattern}.*", f"strptime({{}}, {clocks})", convention=convention, reading=reading),
     ]
 
 

@@ -51,9 +51,7 @@ def find_layout(path: str, lines: Sequence[str]) -> Layout:
     width = _usual_width(rows)
     skip = _preamble(rows, width)
     header, body = rows[skip], [row for row in rows[skip + 1 :] if any(row)]
-    if len(header) != width and not all(
-        len(row) >= len(header) and not any(row[len(header) :]) for row in body
-    ):
+    if len(header) != width and not all(len(row) >= len(header) and not any(row[len(header) :]) for row in body):
         raise ragged(path, f"line {skip + 1} has {len(header)} fields, but most lines have {width}")
     if _looks_like_data(header, body):
         raise DbmineError(

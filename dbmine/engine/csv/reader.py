@@ -20,12 +20,15 @@ from dbmine.engine.csv.layout import Layout, find_layout, ragged
 from dbmine.engine.row_types import row_type_sql
 
 _HEAD_LINES = 500
-_LINES = "delim := chr(1), quote := '', escape := '', comment := '', skip := 0, strict_mode := false"
+_LINES = (
+    "delim := chr(1), quote := '', escape := '', comment := '', skip := 0, strict_mode := false, "
+    "hive_partitioning := false"
+)
 
 
 def access_probe(path: str) -> str:
-    first_line = f"read_csv({literal(path)}, {_LINES}, header := true, all_varchar := true, sample_size := 1, files_to_sniff := 1, ignore_errors := true, hive_partitioning := false)"
-    return row_type_sql(first_line)
+    options = "header := true, all_varchar := true, sample_size := 1, files_to_sniff := 1, ignore_errors := true"
+    return row_type_sql(f"read_csv({literal(path)}, {_LINES}, {options})")
 
 
 def select(path: str, access: str | None, threads: int) -> str:
@@ -34,16 +37,12 @@ def select(path: str, access: str | None, threads: int) -> str:
     if not all(Path(file).is_file() for file in files):
         # Only the caller's database can reach it, with its secrets and file systems.
         return render("engine/csv_remote.sql", path=path, markers=TEXT.markers)
-    versions = tuple(
-        (file, (stat := Path(file).stat()).st_ino, stat.st_size, stat.st_mtime_ns) for file in files
-    )
+    versions = tuple((file, (stat := Path(file).stat()).st_ino, stat.st_size, stat.st_mtime_ns) for file in files)
     return _select(path, versions, access, threads)
 
 
 @functools.lru_cache(maxsize=64)
-def _select(
-    path: str, versions: tuple[tuple[str, int, int, int], ...], access: str | None, threads: int
-) -> str:
+def _select(path: str, versions: tuple[tuple[str, int, int, int], ...], access: str | None, threads: int) -> str:
     with duckdb.connect(config={"threads": threads, "temp_directory": ""}) as con:
         try:
             if con.execute(f"SELECT {access_probe(path)}").fetchall() != [(access,)]:
@@ -66,8 +65,9 @@ def _select(
 
 
 def _head(con: duckdb.DuckDBPyConnection, file: str) -> list[str]:
-    lines = f"read_csv({literal(file)}, {_LINES}, header := false, auto_detect := false, columns := {{line: 'VARCHAR'}})"
-    return [line or "" for (line,) in con.execute(f"SELECT line FROM {lines} LIMIT {_HEAD_LINES}").fetchall()]
+    options = "header := false, auto_detect := false, columns := {line: 'VARCHAR'}"
+    lines = con.execute(f"FROM read_csv({literal(file)}, {_LINES}, {options}) LIMIT {_HEAD_LINES}").fetchall()
+    return [line or "" for (line,) in lines]
 
 
 def _has_values(con: duckdb.DuckDBPyConnection, cells: str, name: str) -> bool:
@@ -76,9 +76,7 @@ def _has_values(con: duckdb.DuckDBPyConnection, cells: str, name: str) -> bool:
 
 def _formats(con: duckdb.DuckDBPyConnection, cells: str, names: Sequence[str]) -> dict[str, list[Format]]:
     """Each column's format, or two if it is ambiguous. The first lines narrow what the whole file is tested for."""
-    head = con.execute(
-        render("engine/csv_head.sql", cells=cells, lines=_HEAD_LINES, formats=FORMATS)
-    ).fetchall()
+    head = con.execute(render("engine/csv_head.sql", cells=cells, lines=_HEAD_LINES, formats=FORMATS)).fetchall()
     misfits = dict(head)
     hopeful = {name: [f for i, f in enumerate(FORMATS) if i not in misfits.get(name, ())] for name in names}
     proven: dict[str, list[Format]] = {name: [] for name in names}

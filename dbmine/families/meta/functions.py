@@ -12,6 +12,4 @@ def functions() -> Plan:
     Example:
         SELECT name, description FROM dbmine.functions()
     """
-    return Query(
-        "meta/functions.sql", {"functions": sorted(FUNCTIONS.values(), key=lambda f: (f.family, f.name))}
-    )
+    return Query("meta/functions.sql", {"functions": sorted(FUNCTIONS.values(), key=lambda f: (f.family, f.name))})

@@ -8,9 +8,7 @@ from typing import Annotated
 from dbmine.core.errors import DbmineError
 from dbmine.core.tables import Column, Kind, Table
 
-Basket = Annotated[
-    str | None, "The column that says which basket a row belongs to. Without it, each row is a basket."
-]
+Basket = Annotated[str | None, "The column that says which basket a row belongs to. Without it, each row is a basket."]
 Item = Annotated[
     str | None,
     """The column of items, or a LIST column of them. Without it, a row's items are the names of its true
@@ -69,9 +67,7 @@ def find_baskets(
     if item is not None:
         item_column = source.column(item)
         if (columns, exclude, categorical) != (None, None, None):
-            raise DbmineError(
-                "columns, exclude and categorical choose where items come from; give them or item"
-            )
+            raise DbmineError("columns, exclude and categorical choose where items come from; give them or item")
         if item_column == basket_column:
             raise DbmineError(f'basket and item are both "{item_column.name}"; they must be two columns')
         if basket_column is None and item_column.kind is not Kind.LIST:

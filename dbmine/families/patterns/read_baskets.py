@@ -33,9 +33,7 @@ def read_baskets(
     is_spreadsheet = re.search(r"\.[ct]sv(\.\w+)?$", path, re.I)
     # The first wins a tie, which includes a file that has none of them.
     candidates = [delimiter] if delimiter else [*([] if is_spreadsheet else " "), "\t", ";", ",", "|"]
-    return Query(
-        "patterns/read_baskets.sql", {"path": path, "patterns": {c: _field_pattern(c) for c in candidates}}
-    )
+    return Query("patterns/read_baskets.sql", {"path": path, "patterns": {c: _field_pattern(c) for c in candidates}})
 
 
 def _field_pattern(delimiter: str) -> str:

@@ -43,9 +43,7 @@ def recommend(
     """
     for name in _RULE_COLUMNS:
         if not rules.find(name):
-            raise DbmineError(
-                f'no column "{name}" in {rules.label}; rules must be a result of association_rules'
-            )
+            raise DbmineError(f'no column "{name}" in {rules.label}; rules must be a result of association_rules')
     antecedent = rules.column("antecedent")
     if group_by is None:
         group_by = [column.name for column in itertools.takewhile(lambda c: c != antecedent, rules.columns)]
@@ -62,9 +60,7 @@ def recommend(
     refuse_clashes(kept, added, "rename it in the source")
     # Rules that went through a CSV file have their lists as text.
     rule_item = antecedent.element if antecedent.kind is Kind.LIST else baskets.element
-    are_alike = (
-        rule_item.type == baskets.element.type or rule_item.kind == baskets.element.kind == Kind.NUMERIC
-    )
+    are_alike = rule_item.type == baskets.element.type or rule_item.kind == baskets.element.kind == Kind.NUMERIC
     return Query(
         "patterns/recommend.sql",
         {

@@ -26,9 +26,7 @@ MinCount = Annotated[
 ]
 MaxLength = Annotated[int | None, Range(1), "The most items in a pattern."]
 MustContain = Annotated[list[str] | None, Value, "Items that every pattern must hold, all of them."]
-Top = Annotated[
-    int | None, Range(1), "Returns only this many rows, the first in the result's order, per group."
-]
+Top = Annotated[int | None, Range(1), "Returns only this many rows, the first in the result's order, per group."]
 Method = Annotated[
     Literal["auto", "apriori", "eclat"],
     """`eclat` searches in memory; `apriori` counts level by level in SQL, and can spill; `auto` takes
@@ -49,9 +47,7 @@ class Search:
 
     def __post_init__(self) -> None:
         if self.top and self.top > self.max_results:
-            raise DbmineError(
-                f"top is {self.top:,}, more than max_results ({self.max_results:,}); raise max_results"
-            )
+            raise DbmineError(f"top is {self.top:,}, more than max_results ({self.max_results:,}); raise max_results")
 
     @property
     def least_share(self) -> float:
@@ -83,9 +79,7 @@ def mining_run(
 ) -> Run:
     if baskets.basket and not baskets.item:
         if baskets.basket.kind is Kind.LIST:
-            raise DbmineError(
-                f"column \"{baskets.basket.name}\" is a LIST; pass it as item := '{baskets.basket.name}'"
-            )
+            raise DbmineError(f"column \"{baskets.basket.name}\" is a LIST; pass it as item := '{baskets.basket.name}'")
         raise DbmineError("basket is given without item; name the column of items too")
     refuse_clashes(groups, result_columns, "rename it in the source")
     return Run(

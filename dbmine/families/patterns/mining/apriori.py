@@ -38,9 +38,7 @@ def mine(job: Job, problem: Problem) -> Found:
     for length, level in enumerate(levels[: problem.max_length], 1):
         kept = np.ones(len(level.counts), np.bool_)
         if problem.kind != "all" and length < len(levels):
-            kept[
-                _covered(level, levels[length], len(counter.code_of), same_count=problem.kind == "closed")
-            ] = False
+            kept[_covered(level, levels[length], len(counter.code_of), same_count=problem.kind == "closed")] = False
         header = np.column_stack([level.counts, np.full((len(kept), 2), (length, 0))])
         stream = np.hstack([header, level.itemsets], dtype=np.int32)[kept]
         parts.append((stream.ravel(), np.arange(0, stream.size, stream.shape[1])))
@@ -50,11 +48,7 @@ def mine(job: Job, problem: Problem) -> Found:
 def _levels(job: Job, problem: Problem, counter: Counter) -> Iterator[_Level]:
     # Whether an itemset is closed or maximal shows one level later.
     longest = problem.max_length + (problem.kind != "all")
-    limit = (
-        problem.limit
-        if problem.kind == "all" and not problem.top
-        else max(problem.limit, DEFAULT_MAX_RESULTS)
-    )
+    limit = problem.limit if problem.kind == "all" and not problem.top else max(problem.limit, DEFAULT_MAX_RESULTS)
     min_count, all_counts, held = problem.min_count, np.zeros(0, np.int64), 0
     level = _Level(np.arange(len(counter.code_of), dtype=np.int32)[:, None], counter.item_counts)
     while len(level.counts):
@@ -72,9 +66,7 @@ def _levels(job: Job, problem: Problem, counter: Counter) -> Iterator[_Level]:
         if length == 2 and counter.prefers_pair_join(len(level.counts)):
             counted = iter([counter.frequent_pairs(min_count, limit + 1)])
         else:
-            counted = (
-                counter.frequent(batch, min_count) for batch in _candidates(level, len(counter.code_of))
-            )
+            counted = (counter.frequent(batch, min_count) for batch in _candidates(level, len(counter.code_of)))
         itemsets, counts = [np.zeros((0, length), np.int32)], [np.zeros(0, np.int64)]
         for frequent, frequent_counts in counted:
             itemsets.append(frequent)
@@ -114,9 +106,7 @@ def _candidates(level: _Level, rank_count: int) -> Iterator[Codes]:
         return
     index = level.index(rank_count)
     rows = np.arange(len(itemsets))
-    class_ends = np.append(
-        np.flatnonzero((itemsets[1:, :-1] != itemsets[:-1, :-1]).any(axis=1)) + 1, len(rows)
-    )
+    class_ends = np.append(np.flatnonzero((itemsets[1:, :-1] != itemsets[:-1, :-1]).any(axis=1)) + 1, len(rows))
     partners = class_ends[np.searchsorted(class_ends, rows, side="right")] - rows - 1
     joined = np.cumsum(partners)
     for batch in np.split(

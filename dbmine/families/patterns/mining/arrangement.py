@@ -60,9 +60,7 @@ class Arrangement:
         self._batches = list(self._cut(members[order], entries[order], problem.max_length))
         self.sizes = [batch.size for batch in self._batches]
         largest = max((64 * batch.size + 24 * batch.entries for batch in self._batches), default=0)
-        job.require(
-            self.nbytes + job.threads * largest, f"sorting {sum(self.sizes):,} itemsets", FEWER_ITEMSETS
-        )
+        job.require(self.nbytes + job.threads * largest, f"sorting {sum(self.sizes):,} itemsets", FEWER_ITEMSETS)
 
     def batch(self, number: int) -> Itemsets:
         span, shortest, longest, size, entries = self._batches[number]
@@ -73,9 +71,7 @@ class Arrangement:
         counts = np.repeat(self._counts[span], members.astype(np.int64))
         lengths, bits = np.diff(offsets), max(len(self._present) - 1, 1).bit_length()
         widest, width = int(lengths.max()), 62 // bits
-        keys = [
-            lists.pack(offsets, codes, at, min(width, widest - at), bits) for at in range(0, widest, width)
-        ]
+        keys = [lists.pack(offsets, codes, at, min(width, widest - at), bits) for at in range(0, widest, width)]
         order = sort_order([descending(counts), lengths - lengths.min(), *keys])
         return Itemsets(*lists.gather(offsets, codes, order, self._present), counts)
 
@@ -85,9 +81,7 @@ class Arrangement:
             np.cumsum([0, *(batch.entries for batch in self._batches)]),
         )
         job.require(self.nbytes + 16 * rows[-1] + 4 * places[-1], f"{rows[-1]:,} itemsets", FEWER_ITEMSETS)
-        whole = Itemsets(
-            np.zeros(rows[-1] + 1, np.int64), np.empty(places[-1], np.int32), np.empty(rows[-1], np.int64)
-        )
+        whole = Itemsets(np.zeros(rows[-1] + 1, np.int64), np.empty(places[-1], np.int32), np.empty(rows[-1], np.int64))
 
         def fill(number: int) -> None:
             batch = self.batch(number)
@@ -107,9 +101,7 @@ class Arrangement:
                 yield self._sized(span, 0, max_length, size, entries[span].sum())
                 continue
             starts = self._starts[span]
-            for length in range(
-                min(max_length, (self._stream[starts + 1] + self._stream[starts + 2]).max()) + 1
-            ):
+            for length in range(min(max_length, (self._stream[starts + 1] + self._stream[starts + 2]).max()) + 1):
                 if size := families.measure(self._stream, starts, length, length)[0].sum():
                     yield self._sized(span, length, length, size, size * length)
 

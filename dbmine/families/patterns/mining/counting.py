@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from dbmine.core.jobs import Job, Tallies
-from dbmine.core.templates import render
 from dbmine.families.patterns.mining.problem import Problem, basket_lists, rarest_first
 from dbmine.kernels.compiling import Codes, Ints
+from dbmine.kernels.sorting import sort_order
 
 # A signed 64-bit integer holds 63 baskets without overflow in any engine.
 _WORD = 63
@@ -32,22 +32,22 @@ class Counter:
         )
         self._block = self._lanes * _WORD
         self._boundary = -(-self._baskets // self._block) * self._block
+        self._layout = {"word": _WORD, "lanes": self._lanes, "block": self._block, "boundary": self._boundary}
         self._spans = [(0, 0), (self._boundary, self._boundary)]
 
         job.report("loading baskets")
         entries = pa.RecordBatchReader.from_batches(_BASKET_ITEMS, self._entries(problem.code_count))
-        database.store("basket_items", "SELECT basket, item FROM entries", entries=entries)
+        database.load("basket_items", entries)
         job.report("counting items")
-        tallied = database.fetch(self._sql("items"))
+        tallied = database.fetch("patterns/apriori/items.sql", self._layout)
         counts, anchored = np.zeros((2, problem.code_count), np.int64)
         counts[tallied["item"].to_numpy()] = tallied["n"].to_numpy()
         anchored[tallied["item"].to_numpy()] = tallied["anchored"].to_numpy()
-        self.code_of, self._rank_of = rarest_first(anchored, problem.min_count)
+        self.code_of, _ = rarest_first(anchored, problem.min_count)
         self.item_counts = counts[self.code_of]
         self.commonest = int(counts.max(initial=0))
-        self._frequent_items = pa.table(
-            {"item": self.code_of, "item_rank": np.arange(len(self.code_of), dtype=np.int32)}
-        )
+        ranks = np.arange(len(self.code_of), dtype=np.int32)
+        database.load("frequent_items", pa.table({"item": self.code_of, "item_rank": ranks}))
         self._bitmaps: list[str] = []
 
     def prefers_pair_join(self, items: int) -> bool:
@@ -57,26 +57,22 @@ class Counter:
         return entries**2 / self._baskets < items**2 * (4 + bitmap_rows * (1 + self._lanes / 8))
 
     def frequent_pairs(self, min_count: int, limit: int) -> tuple[Codes, Ints]:
-        pairs = self._database.fetch(
-            self._sql("pairs", min_count=min_count, limit=limit), frequent_items=self._frequent_items
-        )
-        pairs = pairs.sort_by([("first_item", "ascending"), ("second_item", "ascending")])
-        return np.column_stack([pairs["first_item"], pairs["second_item"]]).astype(np.int32), np.array(
-            pairs["n"], np.int64
-        )
+        context = self._layout | {"min_count": min_count, "limit": limit}
+        pairs = self._database.fetch("patterns/apriori/pairs.sql", context)
+        first, second, counts = (column.to_numpy() for column in pairs.columns)
+        order = sort_order([first, second])
+        return np.column_stack([first, second])[order], counts[order]
 
     def frequent(self, candidates: Codes, min_count: int) -> tuple[Codes, Ints]:
         """The frequent ones among sorted candidates of one length, with their counts."""
         bitmaps = self._bitmaps = self._bitmaps or self._store_bitmaps()
         is_heavy = len(bitmaps) == 1 and len(candidates) * self._baskets > 2000 * self._block
-        parts = np.array_split(
-            np.arange(len(candidates)), min(self._job.threads if is_heavy else 1, len(candidates))
-        )
+        parts = np.array_split(np.arange(len(candidates)), min(self._job.threads if is_heavy else 1, len(candidates)))
         tries = [_trie(candidates[part], part) for part in parts]
 
         def count(task: tuple[str, pa.Table]) -> pa.Table:
-            sql = self._sql("candidates", bitmaps=task[0], length=candidates.shape[1])
-            return self._database.fetch(sql, trie=task[1])
+            context = {**self._layout, "bitmaps": task[0], "length": candidates.shape[1]}
+            return self._database.fetch("patterns/apriori/candidates.sql", context, trie=task[1])
 
         counts, anchored = np.zeros((2, len(candidates)), np.int64)
         tasks = list(itertools.product(bitmaps, tries))
@@ -85,10 +81,6 @@ class Counter:
                 counts[tallied["node"].to_numpy()] += tallied["n"].to_numpy()
                 anchored[tallied["node"].to_numpy()] += tallied["anchored"].to_numpy()
         return candidates[anchored >= min_count], counts[anchored >= min_count]
-
-    def _sql(self, tally: str, **context: object) -> str:
-        shape = {"word": _WORD, "lanes": self._lanes, "block": self._block, "boundary": self._boundary}
-        return render(f"patterns/apriori/{tally}.sql", dialect=self._database.dialect, **shape, **context)
 
     def _entries(self, code_count: int) -> Iterator[pa.RecordBatch]:
         for batch in self._job.rows("baskets").batches():
@@ -105,18 +97,18 @@ class Counter:
         rows_per_block = min(len(self.code_of), self.item_counts.sum() * self._block / self._baskets)
         bytes_per_block = 16 * (48 + 8 * self._lanes) * self._job.threads * max(rows_per_block, 1)
         step = max(int(self._job.free_memory / bytes_per_block), 1) * self._block
-        names = []
+        names: list[str] = []
         for low, high in self._spans:
             for first in range(low, high, step):
                 self._job.report("building bitmaps")
                 names.append(f"bitmaps_{len(names)}")
-                sql = self._sql("bitmaps", first=first, end=min(first + step, high))
-                self._database.store(names[-1], sql, frequent_items=self._frequent_items)
+                span = {"first": first, "end": min(first + step, high)}
+                self._database.store(names[-1], "patterns/apriori/bitmaps.sql", self._layout | span)
         return names
 
 
 def _trie(candidates: Codes, numbers: Ints) -> pa.Table:
-    """The candidates as a prefix tree, so that a shared prefix is intersected once. A node has its first row's number."""
+    """The candidates as a prefix tree, to intersect a shared prefix once. A node has its first row's number."""
     is_new = np.arange(len(numbers)) == 0
     parents = np.zeros(len(numbers), np.int32)
     depths = []

@@ -34,9 +34,7 @@ def mine(job: Job, problem: Problem) -> Found:
 
     def work(worker: int) -> list[tuple[Codes, Ints]]:
         # Pages that are never written cost nothing, so start large enough that few tasks run twice.
-        scratch = output = max(
-            min(4096 * len(baskets.items), (job.free_memory - held) // workers // 16, 1 << 26), 4096
-        )
+        scratch = output = max(min(4096 * len(baskets.items), (job.free_memory - held) // workers // 16, 1 << 26), 4096)
         parts: list[tuple[Codes, Ints]] = []
         ticket = -1
         try:
@@ -51,9 +49,7 @@ def mine(job: Job, problem: Problem) -> Found:
                     np.empty(output // 4, np.int32),
                     np.empty(output // 16, np.int64),
                 )
-                status, ticket, (families, written, found) = eclat.search(
-                    baskets, goal, shared, buffers, ticket
-                )
+                status, ticket, (families, written, found) = eclat.search(baskets, goal, shared, buffers, ticket)
                 parts.append((buffers.stream[:written], buffers.starts[:families]))
                 itemsets[worker] += np.inf if status == eclat.TOO_MANY else found
                 problem.check_size(sum(itemsets))
@@ -66,9 +62,7 @@ def mine(job: Job, problem: Problem) -> Found:
             raise
 
     job.report("searching", lambda: int(shared.tickets[0]) / (len(code_of) + workers))
-    return Found.joined(
-        [part for parts in job.map(work, range(workers)) for part in parts], code_of, commonest
-    )
+    return Found.joined([part for parts in job.map(work, range(workers)) for part in parts], code_of, commonest)
 
 
 def _index(fed: pa.Table, problem: Problem) -> tuple[eclat.Baskets, Codes, int]:

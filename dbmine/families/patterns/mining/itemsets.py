@@ -27,9 +27,7 @@ def itemset_table(job: Job, search: Search, kind: str) -> Deferred:
     holders = sum(pc.sum(batch["anchored"]).as_py() for batch in baskets.batches())
     remedy = FEWER_ITEMSETS + (", top, or kind := 'closed' or 'maximal'" if kind == "all" else " or top")
     if kind != "all" and method_for(job, search) == "apriori":
-        remedy = (
-            f"Apriori filters kind := '{kind}' from all of them, so use method := 'eclat', {FEWER_ITEMSETS}"
-        )
+        remedy = f"Apriori filters kind := '{kind}' from all of them, so use method := 'eclat', {FEWER_ITEMSETS}"
     problem = Problem(
         items.count,
         search.needed_count(baskets.count),
@@ -76,4 +74,5 @@ def method_for(job: Job, search: Search) -> str:
 
 
 def mine(job: Job, search: Search, problem: Problem) -> Found:
-    return (depth_first if method_for(job, search) == "eclat" else apriori).mine(job, problem)
+    miner = depth_first.mine if method_for(job, search) == "eclat" else apriori.mine
+    return miner(job, problem)

@@ -36,9 +36,7 @@ class Items:
 
     def lists(self, offsets: Ints, codes: Codes) -> pa.Array:
         """Lists of codes as lists of the items themselves."""
-        return pa.ListArray.from_arrays(
-            offsets.astype(np.int32), pc.take(self.labels, codes, boundscheck=False)
-        )
+        return pa.ListArray.from_arrays(offsets.astype(np.int32), pc.take(self.labels, codes, boundscheck=False))
 
 
 @dataclass(frozen=True)

@@ -55,16 +55,12 @@ def _find(job: Job, search: Search, itemsets: Itemsets, wanted: rules.Wanted) ->
 
     def check(count: int) -> None:
         if min(count, search.top or count) + job.rows_returned > search.max_results:
-            raise DbmineError(
-                f"there are more than {search.max_results:,} rules (max_results); {_FEWER_RULES}"
-            )
+            raise DbmineError(f"there are more than {search.max_results:,} rules (max_results); {_FEWER_RULES}")
         job.require(2 * itemsets.nbytes + count * _BYTES_PER_RULE, f"{count:,} rules or more", _FEWER_RULES)
 
     def find(first: int) -> Codes:
         rows = np.arange(first, min(first + _BATCH, len(itemsets.counts)))
-        room = int(
-            itemsets.offsets[rows[-1] + 1] - itemsets.offsets[first]
-        )  # enough for one-item consequents
+        room = int(itemsets.offsets[rows[-1] + 1] - itemsets.offsets[first])  # enough for one-item consequents
         while True:
             out = np.empty((room, 3), np.int32)
             count = rules.find_rules(
@@ -111,12 +107,8 @@ def _deferred(items: Items, itemsets: Itemsets, found: Codes, baskets: int, top:
         joint, antecedent, consequent = itemsets.counts[rows]
         return pa.record_batch(
             {
-                "antecedent": items.lists(
-                    *lists.gather(itemsets.offsets, itemsets.codes, rows[1], unchanged)
-                ),
-                "consequent": items.lists(
-                    *lists.gather(itemsets.offsets, itemsets.codes, rows[2], unchanged)
-                ),
+                "antecedent": items.lists(*lists.gather(itemsets.offsets, itemsets.codes, rows[1], unchanged)),
+                "consequent": items.lists(*lists.gather(itemsets.offsets, itemsets.codes, rows[2], unchanged)),
                 "count": joint.astype(np.float64),
                 "antecedent_count": antecedent.astype(np.float64),
                 "consequent_count": consequent.astype(np.float64),

@@ -1,0 +1,76 @@
+"""The command line's grammar: `sql`, and one verb per declared function."""
+
+import argparse
+from importlib import metadata
+from typing import Any, NoReturn
+
+from dbmine.cli.output import FORMATS
+from dbmine.core.errors import DbmineError, suggestion
+from dbmine.core.parameters import Parameter
+from dbmine.core.registry import FUNCTIONS, Function
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog.replace(' ', '.')}: {message}; see {self.prog} --help\n")
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    if words and not words[0].startswith("-") and words[0] not in (verbs := ["sql", *FUNCTIONS]):
+        raise DbmineError(f'dbmine: no command "{words[0]}"; {suggestion(words[0], verbs)}')
+    parser = _Parser(prog="dbmine", description="Data mining on files and DuckDB databases.")
+    parser.add_argument("--version", action="version", version=metadata.version("dbmine"))
+    commands = parser.add_subparsers(dest="verb", metavar="COMMAND", required=True)
+    sql = commands.add_parser("sql", help="Run a statement, a script or a prompt.")
+    sql.add_argument("sql", nargs="?", help="SQL, or a file of it; without it, standard input or a prompt")
+    _add_shared_options(sql, "the database to open or create")
+    for function in FUNCTIONS.values():
+        _add_verb(commands, function)
+    return parser.parse_args(words or ["--help"])
+
+
+def _add_verb(commands: Any, function: Function) -> None:
+    verb = commands.add_parser(
+        function.name,
+        help=function.summary.replace("%", "%%"),
+        description=f"{function.summary}\n\n{function.details}",
+        epilog=f"returns:\n{function.returns}\n\nexample, in SQL:\n{function.example}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    for parameter in function.parameters:
+        how = _how_to_read(parameter)
+        if parameter.positional:
+            several = "+" if parameter.is_list else None
+            verb.add_argument(parameter.name, **how | {"nargs": several if parameter.required else "?"})
+        if not (parameter.positional and parameter.required):
+            flags = dict.fromkeys([f"--{parameter.name.replace('_', '-')}", f"--{parameter.name}"])
+            shown = argparse.SUPPRESS if parameter.positional else how["help"]
+            verb.add_argument(*flags, dest=parameter.name, **how | {"help": shown})
+    _add_shared_options(verb, "the database that holds the source; it is only read")
+    verb.add_argument("--show-sql", action="store_true", help="print the SQL instead of running it")
+
+
+def _how_to_read(parameter: Parameter) -> dict[str, Any]:
+    default = "" if parameter.default is None else f" Default: {parameter.default}."
+    how: dict[str, Any] = {"default": argparse.SUPPRESS, "help": (parameter.doc + default).replace("%", "%%")}
+    if parameter.type is bool:
+        return how | {"action": argparse.BooleanOptionalAction}
+    if parameter.type in (int, float):
+        how["type"] = _number
+    if parameter.choices:
+        how["metavar"] = "|".join(parameter.choices)
+    return how | ({"nargs": "+", "action": "extend"} if parameter.is_list else {})
+
+
+def _number(text: str) -> object:
+    """Text that is no number passes through, for the declaration to refuse in its own words."""
+    try:
+        return int(text) if text.lstrip("-").isdigit() else float(text)
+    except ValueError:
+        return text
+
+
+def _add_shared_options(parser: argparse.ArgumentParser, database_help: str) -> None:
+    parser.add_argument("--database", metavar="FILE", help=database_help)
+    parser.add_argument("--format", choices=FORMATS, help="by default as --out ends, or else a table")
+    parser.add_argument("--out", metavar="FILE", help="write the result here instead of printing it")

@@ -1,0 +1,56 @@
+"""Runs one command, and turns any failure into one line."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+
+from dbmine import api
+from dbmine.cli.arguments import parse
+from dbmine.cli.output import Output
+from dbmine.cli.statements import run_sql
+from dbmine.core.errors import DbmineError
+from dbmine.core.registry import FUNCTIONS
+
+_INTERRUPTED = 130
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    verb = ""
+    try:
+        options = parse(list(sys.argv[1:] if words is None else words))
+        verb = options.verb
+        _run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`; the flush at exit must not fail too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except (DbmineError, duckdb.Error, OSError, RuntimeError, UnicodeError) as failure:
+        translated = api.translated(verb, failure)
+        if isinstance(translated, KeyboardInterrupt):
+            return _INTERRUPTED
+        print(translated, file=sys.stderr)
+        return 1
+    return 0
+
+
+def _run(options: argparse.Namespace) -> None:
+    output = Output.chosen(options.format, options.out)
+    function = FUNCTIONS.get(options.verb)
+    arguments = {p.name: getattr(options, p.name) for p in function.parameters if p.name in options} if function else {}
+    for given in (options.database, *arguments.values()):
+        if output.path and isinstance(given, str) and os.path.realpath(given) == str(output.path.resolve()):
+            raise DbmineError(f"dbmine: --out would overwrite the input {given}; choose another file")
+    if function and options.database and not Path(options.database).exists():
+        raise DbmineError(f"dbmine: there is no database {options.database}")
+    with api.connect(options.database or ":memory:", read_only=bool(function and options.database)) as con:
+        if function is None:
+            run_sql(con, options.sql, output)
+        elif options.show_sql:
+            print(api.generated_sql(function.name, con=con, **arguments))
+        else:  # not through the Python API, whose result would have to fit in memory
+            output.write(con.sql(api.call_sql(function.name, arguments)))

@@ -1,0 +1,91 @@
+"""Writes what is derived from the declarations: the reference page, and the stub for editors and mypy.
+
+Run `python -m dbmine.reference` in a checkout after changing a declaration.
+"""
+
+import itertools
+import textwrap
+from pathlib import Path
+
+from dbmine.core.parameters import Parameter, Value
+from dbmine.core.registry import FUNCTIONS, Function
+from dbmine.core.tables import Table
+
+_NOTICE = "Written by `python -m dbmine.reference` from the declarations in dbmine/families/."
+_STUB_HEAD = f"""# {_NOTICE}
+# ruff: noqa: E501
+# fmt: off
+from collections.abc import Iterable
+from os import PathLike
+from typing import Literal
+
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from dbmine.api import SourceLike
+from dbmine.api import connect as connect
+from dbmine.api import generated_sql as generated_sql
+from dbmine.core.errors import DbmineError as DbmineError
+from dbmine.engine.registration import register as register
+"""
+
+
+def derived_files() -> dict[str, str]:
+    functions = sorted(FUNCTIONS.values(), key=lambda function: (function.family, function.name))
+    files = {"dbmine/__init__.pyi": _STUB_HEAD + "".join(map(_stub, functions))}
+    index = [
+        f"<!-- {_NOTICE} -->",
+        "# Reference",
+        "[Using dbmine](../usage.md) has what all functions share.",
+    ]
+    for family, grouped in itertools.groupby(functions, lambda function: function.family):
+        members = list(grouped)
+        rows = (f"| [`{f.name}`]({family}.md#{f.name}) | {f.summary} |" for f in members)
+        index += [f"## {family.capitalize()}", "\n".join(["| Function | Purpose |", "| --- | --- |", *rows])]
+        page = [f"<!-- {_NOTICE} -->", f"# {family.capitalize()}", *map(_section, members)]
+        files[f"docs/reference/{family}.md"] = "\n\n".join(page) + "\n"
+    return files | {"docs/reference/README.md": "\n\n".join(index) + "\n"}
+
+
+def _section(function: Function) -> str:
+    rows = [
+        f"| `{p.name}` | {p.expectation} | {'required' if p.required else f'`{p.shown_default}`'} | {p.doc} |".replace(
+            "`|`", "`\\|`"
+        )
+        for p in function.parameters
+    ]
+    table = "\n".join(["| Argument | Takes | Default | Meaning |", "| --- | --- | --- | --- |", *rows]) if rows else ""
+    example = f"```sql\n{function.example};\n```"
+    parts = (
+        function.summary,
+        example,
+        function.details,
+        table,
+        f"**Returns** {function.returns}",
+    )
+    return "\n\n".join([f"## {function.name}", *filter(None, parts)])
+
+
+def _stub(function: Function) -> str:
+    positional = [_declared(p) for p in function.parameters if p.positional]
+    named = [_declared(p) for p in function.parameters if not p.positional]
+    lines = "".join(f"    {line},\n" for line in [*positional, "*", *named, "con: DuckDBPyConnection | None = None"])
+    manual = textwrap.indent(f'r"""{function.manual}\n"""', "    ")
+    return f"\ndef {function.name}(\n{lines}) -> DuckDBPyRelation:\n{manual}\n"
+
+
+def _declared(parameter: Parameter) -> str:
+    hint = {Table: "SourceLike", Value: "object"}.get(parameter.type, parameter.type.__name__)
+    if parameter.choices:
+        hint = f"Literal{list(parameter.choices)}"
+    if parameter.is_list:
+        hint = f"Iterable[{hint}]"
+    if parameter.name == "path":
+        hint += " | PathLike[str]"
+    if parameter.required:
+        return f"{parameter.name}: {hint}"
+    return f"{parameter.name}: {hint}{' | None' if parameter.default is None else ''} = {parameter.default!r}"
+
+
+if __name__ == "__main__":
+    for name, text in derived_files().items():
+        (Path(__file__).parents[1] / name).write_text(text, encoding="utf-8")

@@ -1,0 +1,65 @@
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import dbmine
+from tests.support import ROOT, connect_with_examples
+
+
+@pytest.fixture
+def con():
+    with dbmine.connect() as con:
+        yield con
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    """An empty working directory but for the example data."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    shutil.copy(ROOT / "examples" / "baskets.txt", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def shop(workdir):
+    with connect_with_examples() as con:
+        yield con
+
+
+@pytest.fixture(scope="session")
+def postgres_uri():
+    """A PostgreSQL server of the tests' own, on loopback."""
+    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), *filter(None, [shutil.which("initdb")])]
+    if not found:
+        pytest.skip("PostgreSQL is not installed")
+    programs = Path(found[-1]).resolve().parent
+    owner = "postgres" if os.geteuid() == 0 else None  # the server refuses to run as root
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+        if owner:
+            shutil.chown(folder, owner)
+
+        def run(program, *words):
+            subprocess.run([programs / program, "-D", "data", *words], check=True, user=owner, cwd=folder)
+
+        run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", "--no-sync")
+        settings = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off -c jit=off"
+        run("pg_ctl", "start", "--wait", "--log=server.log", "-o", settings)
+        try:
+            yield f"postgresql://postgres@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "stop", "--mode=immediate")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("DBMINE_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

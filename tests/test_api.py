@@ -1,0 +1,115 @@
+import ast
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import dbmine
+from tests.support import ROOT, rows
+
+COLUMNS = {"b": [1, 1, 2], "i": ["tea", "jam", "tea"]}
+EXPECTED = [(["tea"], 1, 2, 1.0)]
+
+
+def mine(source, **options):
+    return dbmine.frequent_itemsets(source, "b", "i", **{"min_count": 2} | options)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        pd.DataFrame,
+        pl.DataFrame,
+        pl.LazyFrame,
+        pa.table,
+        lambda columns: pa.table(columns).to_reader(),
+        lambda columns: duckdb.connect().from_arrow(pa.table(columns)),
+    ],
+)
+def test_any_frame_or_relation_is_a_source(make):
+    assert mine(make(COLUMNS)).fetchall() == EXPECTED
+
+
+def test_a_name_finds_the_callers_frames_and_none_of_ours():
+    source = pd.DataFrame(COLUMNS)  # noqa: F841
+    assert dbmine.frequent_itemsets("source", "b", "i", min_count=2).fetchall() == EXPECTED
+    with pytest.raises(dbmine.DbmineError, match=r"dbmine\.frequent_itemsets: .*arguments does not exist"):
+        dbmine.frequent_itemsets("arguments", "b", "i")
+
+
+def test_the_result_is_mined_once_and_leaves_no_view(con):
+    con.from_arrow(pa.table(COLUMNS)).create("t")
+    views = rows(con, "SELECT view_name FROM duckdb_views()")
+    found = mine(con.table("t"))
+    con.execute("DROP TABLE t")
+    assert found.fetchall() == found.fetchall() == EXPECTED
+    assert rows(con, "SELECT view_name FROM duckdb_views()") == views
+
+
+def test_a_function_can_read_a_relation_over_itself(con):
+    inner = con.sql("FROM dbmine.frequent_itemsets('SELECT [1, 2] AS l', item := 'l', min_count := 1)")
+    assert dbmine.frequent_itemsets(inner, item="items", min_count=2).project("items").fetchall() == [([1],), ([2],)]
+
+
+def test_threads_need_no_connection_of_their_own():
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: mine(pa.table(COLUMNS)).fetchall(), range(12))) == [EXPECTED] * 12
+
+
+def test_arguments_may_be_of_the_types_that_analysts_hold():
+    options = {"min_count": np.int64(2), "min_support": Decimal("0.5"), "must_contain": pd.Series(["tea"])}
+    assert mine(pa.table(COLUMNS), **options).fetchall() == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        ([], {}, "missing a required argument: 'source'"),
+        (["t"], {"min_suport": 1}, 'no argument "min_suport"; did you mean "min_support"?'),
+        ([[1, 2]], {}, "source must be a name, .* not list"),
+        (["no-such.csv"], {}, "no-such.csv"),
+        (["SELECT 1; SELECT 2"], {}, "single SELECT"),
+    ],
+)
+def test_a_failure_is_a_dbmine_error_of_one_line(arguments, options, message):
+    with pytest.raises(dbmine.DbmineError, match=rf"\Adbmine\.frequent_itemsets: .*{message}.*\Z"):
+        dbmine.frequent_itemsets(*arguments, **options)
+
+
+def test_generated_sql_is_the_sql_that_runs(shop):
+    sql = dbmine.generated_sql("association_rules", "orders", "order_id", "product", top=4, con=shop)
+    assert "item_counts AS" in sql
+    assert rows(shop, sql) == dbmine.association_rules("orders", "order_id", "product", top=4, con=shop).fetchall()
+    with pytest.raises(dbmine.DbmineError, match='did you mean "recommend"'):
+        dbmine.generated_sql("recomend")
+
+
+def test_connecting_loads_nothing_heavy():
+    script = "import sys, dbmine; dbmine.connect(); print(*{'numba', 'scipy', 'jinja2', 'pandas'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+MAY_IMPORT = {
+    "core": {"core"},
+    "kernels": {"kernels"},
+    "families": {"families", "core", "kernels"},
+    "engine": {"engine", "core"},
+}
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_run_one_way(layer):
+    imported = {
+        node.module.split(".")[1]
+        for path in (ROOT / "dbmine" / layer).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("dbmine")
+    }
+    assert layer in imported <= MAY_IMPORT[layer]

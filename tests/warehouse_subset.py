@@ -1,0 +1,60 @@
+"""Runs every tally of a call on PostgreSQL too, translated by sqlglot, and insists on the same answer."""
+
+import contextlib
+import threading
+
+import adbc_driver_postgresql.dbapi
+import pyarrow as pa
+import pytest
+import sqlglot
+
+from dbmine.core.templates import render
+from dbmine.engine.scratch import ScratchDatabase
+
+
+def in_postgres(template, context):
+    sql = render(template, dialect="postgres", **context)
+    return sqlglot.transpile(sql, read="duckdb", write="postgres", unsupported_level=sqlglot.ErrorLevel.RAISE)[0]
+
+
+def cells(table):
+    return [cell for row in sorted(tuple(row.values()) for row in table.to_pylist()) for cell in row]
+
+
+@contextlib.contextmanager
+def mirrored_on_postgres(uri):
+    """Yields the set of the templates that both engines have run."""
+    seen, lock = set(), threading.Lock()
+    fetch, store = ScratchDatabase.fetch, ScratchDatabase.store
+
+    def on_server(statements, tables):
+        with lock, server.cursor() as cursor:
+            for name, table in tables.items():
+                cursor.adbc_ingest(name, table, mode="replace", temporary=True)
+            for statement in statements:
+                cursor.execute(statement)
+            return cursor.fetch_arrow_table()
+
+    def fetch_both(self, template, context, **tables):
+        ours, theirs = fetch(self, template, context, **tables), on_server([in_postgres(template, context)], tables)
+        assert theirs.schema.types == ours.schema.types
+        assert cells(theirs) == pytest.approx(cells(ours), rel=1e-12, abs=0)
+        seen.add(template)
+        return ours
+
+    def store_both(self, name, template, context):
+        create = f"CREATE TEMP TABLE {name} AS {in_postgres(template, context)}"
+        on_server([f"DROP TABLE IF EXISTS {name}", create, f"ANALYZE {name}", "SELECT 1"], {})
+        store(self, name, template, context)
+        seen.add(template)
+
+    def load_both(self, name, rows):
+        table = pa.table(rows)
+        on_server(["SELECT 1"], {name: table})
+        load(self, name, table)
+
+    load = ScratchDatabase.load
+    with adbc_driver_postgresql.dbapi.connect(uri, autocommit=True) as server, pytest.MonkeyPatch.context() as patch:
+        for method, both in {"fetch": fetch_both, "store": store_both, "load": load_both}.items():
+            patch.setattr(ScratchDatabase, method, both)
+        yield seen
