@@ -2,7 +2,10 @@
 
 import argparse
 import gc
+import json
 import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -36,6 +39,18 @@ def time_query(con: duckdb.DuckDBPyConnection, select: str) -> tuple[float, int]
         con.execute(f"CREATE TABLE result AS {select}")
         times.append(time.perf_counter() - started)
     return min(times), con.sql("SELECT count(*) FROM result").fetchall()[0][0]
+
+
+def in_new_process(code: str, setup: str) -> tuple[float, int, object]:
+    """The seconds that `code` takes, the process's peak resident bytes, and the `result` that the code sets."""
+    script = f"""import json, re, time
+{setup}
+result, started = None, time.perf_counter()
+{code}
+seconds = time.perf_counter() - started
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
+print("\\n" + json.dumps([seconds, peak, result]))"""
+    return tuple(json.loads(subprocess.check_output([sys.executable, "-c", script]).splitlines()[-1]))
 
 
 def heading(*columns: str) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import signal
 import statistics
 
 import efficient_apriori
@@ -15,6 +16,7 @@ from harness import DATA, best_time, heading, row, run_sections, time_query
 
 import dbmine
 
+PEER_LIMIT = 25
 con = dbmine.connect()
 
 
@@ -116,22 +118,49 @@ def apriori():
         "efficient-apriori, s",
         "Ratio to the faster",
     )
-    for name, min_count in {"retail": 176, "T10I4D100K": 500, "mushroom": 813, "chess": 1918}.items():
+    cases = [
+        ("retail", 882),
+        ("retail", 88),
+        ("T10I4D100K", 500),
+        ("T10I4D100K", 100),
+        ("mushroom", 1625),
+        ("chess", 2238),
+    ]
+    for name, min_count in cases:
         baskets = load(name)
         support = (min_count - 0.5) / len(baskets)
         seconds, rows = ours("frequent_itemsets", name, min_count, ", method := 'apriori'")
-        # Without low_memory it wants more than 20 GB for the sparse sets.
-        mlx = functools.partial(mlxtend.frequent_patterns.apriori, one_hot(baskets, min_count), support)
-        modes = {"low_memory": functools.partial(mlx, low_memory=True)} | (
-            {"dense": mlx} if name in ("mushroom", "chess") else {}
-        )
+
+        def mlx(low_memory, frame=one_hot(baskets, min_count), support=support):  # noqa: B008
+            return mlxtend.frequent_patterns.apriori(frame, support, low_memory=low_memory)
 
         def efficient(baskets=baskets, support=support):
             levels, _ = efficient_apriori.itemsets_from_transactions(baskets, support, max_length=99)
             return [itemset for level in levels.values() for itemset in level]
 
-        times = fastest(rows, **modes), fastest(rows, efficient=efficient)
-        row(name, min_count, rows, seconds, *times, min(times) / seconds)
+        # Without low_memory, mlxtend wants more than 20 GB for the sparse sets.
+        modes = [True, False] if name in ("mushroom", "chess") else [True]
+        times = [min(within_limit(functools.partial(mlx, mode), rows) for mode in modes), within_limit(efficient, rows)]
+        shown = [time if time < PEER_LIMIT else f"> {PEER_LIMIT}" for time in times]
+        row(name, min_count, rows, seconds, *shown, f"{'> ' * (min(times) == PEER_LIMIT)}{min(times) / seconds:.3g}")
+
+
+def within_limit(work, expected):
+    """One run of a slow peer, given up after PEER_LIMIT seconds."""
+
+    def give_up(*_):
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(PEER_LIMIT)
+    try:
+        seconds, result = best_time(work, repeats=1)
+    except TimeoutError:
+        return PEER_LIMIT
+    finally:
+        signal.alarm(0)
+    assert len(result) == expected
+    return seconds
 
 
 if __name__ == "__main__":

@@ -1,6 +1,4 @@
 # Written by `python -m dbmine.reference` from the declarations in dbmine/families/.
-# ruff: noqa: E501
-# fmt: off
 from collections.abc import Iterable
 from os import PathLike
 from typing import Literal
@@ -14,10 +12,14 @@ from dbmine.core.errors import DbmineError as DbmineError
 from dbmine.engine.registration import register as register
 
 def functions(
+    family: str | None = None,
     *,
     con: DuckDBPyConnection | None = None,
 ) -> DuckDBPyRelation:
     r"""List every dbmine function.
+
+    Arguments:
+        family: Lists only this family, such as `patterns`.
 
     Returns:
         `name`, `family`, `description`, `signature` and `example`, ordered by family and name.

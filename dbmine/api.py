@@ -116,7 +116,7 @@ def _call(
 def translated(function: str, failure: Exception) -> BaseException:
     """What a caller should see of a statement's failure."""
     message = plain_message(failure)
-    if message in (signed(function, INTERRUPTED), "Query interrupted") or "UDF: KeyboardInterrupt" in message:
+    if re.search(rf"^(dbmine\.\w+:|Query) {INTERRUPTED}$|UDF: KeyboardInterrupt", message):
         return KeyboardInterrupt()
     if "__dbmine_bind does not exist" in message:
         message = "this transaction began before dbmine was set up; call dbmine.register(con) before BEGIN"

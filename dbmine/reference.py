@@ -13,8 +13,6 @@ from dbmine.core.tables import Table
 
 _NOTICE = "Written by `python -m dbmine.reference` from the declarations in dbmine/families/."
 _STUB_HEAD = f"""# {_NOTICE}
-# ruff: noqa: E501
-# fmt: off
 from collections.abc import Iterable
 from os import PathLike
 from typing import Literal

@@ -51,7 +51,8 @@ def postgres_uri():
             subprocess.run([programs / program, "-D", "data", *words], check=True, user=owner, cwd=folder)
 
         run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", "--no-sync")
-        settings = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off -c jit=off"
+        settings = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        settings += " -c jit=off -c enable_nestloop=off"
         run("pg_ctl", "start", "--wait", "--log=server.log", "-o", settings)
         try:
             yield f"postgresql://postgres@127.0.0.1:{port}/postgres"

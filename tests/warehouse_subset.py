@@ -31,6 +31,7 @@ def mirrored_on_postgres(uri):
         with lock, server.cursor() as cursor:
             for name, table in tables.items():
                 cursor.adbc_ingest(name, table, mode="replace", temporary=True)
+                cursor.execute(f"ANALYZE {name}")
             for statement in statements:
                 cursor.execute(statement)
             return cursor.fetch_arrow_table()
@@ -43,8 +44,9 @@ def mirrored_on_postgres(uri):
         return ours
 
     def store_both(self, name, template, context):
-        create = f"CREATE TEMP TABLE {name} AS {in_postgres(template, context)}"
-        on_server([f"DROP TABLE IF EXISTS {name}", create, f"ANALYZE {name}", "SELECT 1"], {})
+        verb = f"INSERT INTO {name}" if name in self._stored else f"CREATE TEMP TABLE {name} AS"
+        fresh = [] if name in self._stored else [f"DROP TABLE IF EXISTS {name}"]
+        on_server([*fresh, f"{verb} {in_postgres(template, context)}", f"ANALYZE {name}", "SELECT 1"], {})
         store(self, name, template, context)
         seen.add(template)
 

@@ -48,6 +48,7 @@ def _run(options: argparse.Namespace) -> None:
     if function and options.database and not Path(options.database).exists():
         raise DbmineError(f"dbmine: there is no database {options.database}")
     with api.connect(options.database or ":memory:", read_only=bool(function and options.database)) as con:
+        con.execute(f"SET enable_progress_bar = {sys.stdout.isatty()}")  # DuckDB draws its own among the rows
         if function is None:
             run_sql(con, options.sql, output)
         elif options.show_sql:

@@ -10,6 +10,8 @@ from dbmine.api import plain_message
 from dbmine.cli.output import Output
 from dbmine.core.errors import DbmineError
 
+_ACKNOWLEDGEMENTS = (["Count"], ["Success"])
+
 
 def run_sql(con: duckdb.DuckDBPyConnection, given: str | None, output: Output) -> None:
     if given is None and sys.stdin.isatty():
@@ -31,10 +33,12 @@ def _run_script(con: duckdb.DuckDBPyConnection, script: str, output: Output) -> 
     has_written = False
     for statement in statements:
         rows: duckdb.DuckDBPyRelation | None = con.sql(statement)
-        if rows is not None and (shows_all or statement is wanted[0]):
+        if rows is None or (statement.type != duckdb.StatementType.SELECT and rows.columns in _ACKNOWLEDGEMENTS):
+            continue
+        if shows_all or statement is wanted[0]:
             output.write(rows)
             has_written = True
-        elif rows is not None:
+        else:
             rows.materialize()
     if output.path and not has_written:
         raise DbmineError(f"dbmine.sql: no statement gave rows to write to {output.path}")

@@ -35,11 +35,15 @@ class Tallies(Protocol):
     Each gets `dialect`, the name of the file in sql/dialects/ with the few constructs outside that subset.
     """
 
+    @property
+    def memory(self) -> int:
+        """The bytes that its statements have between them. Those that need more are slow, or fail."""
+
     def load(self, name: str, rows: pa.Table | pa.RecordBatchReader) -> None:
         """Keep rows as a scratch table."""
 
     def store(self, name: str, template: str, context: Mapping[str, object]) -> None:
-        """Keep the result of a SELECT as a scratch table."""
+        """Add the result of a SELECT to a scratch table, which the first call creates."""
 
     def fetch(self, template: str, context: Mapping[str, object], **tables: pa.Table) -> pa.Table:
         """Run a SELECT, which may also read `tables` by their names. Threads may call this at once."""
@@ -75,4 +79,4 @@ class Job(Protocol):
         """`work` on each task, in parallel, with the results in order."""
 
     def tallies(self) -> AbstractContextManager[Tallies]:
-        """A scratch database, which takes half of the free memory while it is open."""
+        """A scratch database, which takes three quarters of the free memory while it is open."""

@@ -13,12 +13,15 @@ from dbmine.core.errors import DbmineError, byte_size
 from dbmine.core.templates import render
 from dbmine.engine.budget import Budget
 
+_MEMORY_PER_THREAD = 64 << 20
 _log = logging.getLogger("dbmine")
 
 
 class ScratchDatabase:
-    def __init__(self, con: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, con: duckdb.DuckDBPyConnection, memory: int) -> None:
+        self.memory = memory
         self._con = con
+        self._stored: set[str] = set()
         self._lock = threading.Lock()
         self._busy: set[duckdb.DuckDBPyConnection] = set()
 
@@ -27,7 +30,9 @@ class ScratchDatabase:
             cursor.execute(f"CREATE TABLE {name} AS FROM loaded")
 
     def store(self, name: str, template: str, context: Mapping[str, object]) -> None:
-        sql = f"CREATE TABLE {name} AS\n{render(template, dialect='duckdb', **context)}"
+        verb = f"INSERT INTO {name}" if name in self._stored else f"CREATE TABLE {name} AS"
+        self._stored.add(name)
+        sql = f"{verb}\n{render(template, dialect='duckdb', **context)}"
         with self._cursor(sql, {}) as cursor:
             cursor.execute(sql)
 
@@ -48,6 +53,7 @@ class ScratchDatabase:
             with self._lock:
                 self._busy.add(cursor)
             try:
+                cursor.execute("SET enable_progress_bar = false")
                 for name, table in tables.items():
                     cursor.register(name, table)
                 yield cursor
@@ -58,13 +64,14 @@ class ScratchDatabase:
 
 @contextlib.contextmanager
 def scratch_database(budget: Budget, spills: bool) -> Iterator[ScratchDatabase]:
-    share = budget.free // 2
+    share = budget.free * 3 // 4
+    threads = max(min(budget.threads, share // _MEMORY_PER_THREAD), 1)
     with contextlib.ExitStack() as stack:
         directory = ""
         if spills and budget.temp_directory:
             directory = stack.enter_context(tempfile.TemporaryDirectory(prefix="dbmine-", dir=budget.spill_directory()))
         con = stack.enter_context(
-            duckdb.connect(config={"threads": budget.threads, "memory_limit": f"{share}B", "temp_directory": directory})
+            duckdb.connect(config={"threads": threads, "memory_limit": f"{share}B", "temp_directory": directory})
         )
         # Tally templates put the streaming side of each join first; estimates would only undo that.
         con.execute("""
@@ -74,7 +81,7 @@ def scratch_database(budget: Budget, spills: bool) -> Iterator[ScratchDatabase]:
         budget.hold(share)
         stack.callback(budget.hold, -share)
         try:
-            yield ScratchDatabase(con)
+            yield ScratchDatabase(con, share)
         except duckdb.OutOfMemoryException as exhausted:
             raise DbmineError(
                 f"counting needs more than its {byte_size(share)} share of memory; "

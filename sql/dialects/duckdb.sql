@@ -1,2 +1,1 @@
 {% macro bit_count(word) %}CAST(bit_count({{ word }}) AS INTEGER){% endmacro %}
-{% macro quotient(a, b) %}({{ a }} // {{ b }}){% endmacro %}

@@ -2,7 +2,8 @@ WITH lines AS {{ "" if patterns | length > 1 else "NOT " }}MATERIALIZED (
     SELECT line
     FROM read_csv(
         {{ path | literal }}, auto_detect := false, header := false, hive_partitioning := false,
-        delim := chr(1), quote := '', escape := '', max_line_size := 16000000, columns := {line: 'VARCHAR'})
+        delim := chr(1), quote := '', escape := '', strict_mode := false,
+        columns := {line: 'VARCHAR'})
 ),
 {% if patterns | length > 1 %}
 -- On how many lines each delimiter stands outside quotation marks. A space wins only if no other occurs.

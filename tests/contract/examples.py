@@ -68,7 +68,8 @@ def outcome(con, sql):
     try:
         return con.execute(sql).fetchall()
     except duckdb.InvalidInputException as failure:
-        refusal = re.match(r"Invalid Input Error: (dbmine\.\w+: .*)", str(failure))
-        assert refusal, failure
-        assert not re.search(r": \w+Error: ", refusal[1]), failure
-        return refusal[1]
+        message = str(failure)
+    refusal = re.match(r"Invalid Input Error: (dbmine\.\w+: .*)", message)
+    assert refusal, message
+    assert not re.search(r": \w+Error: ", refusal[1]), message
+    return refusal[1]

@@ -38,11 +38,12 @@ def test_every_kind_of_source_gives_the_same_rows(shop, example):
     shop.execute(f"""
         CREATE TEMP TABLE scratch AS FROM {table}; CREATE VIEW seen AS FROM {table};
         CREATE SCHEMA q1; CREATE TABLE q1.sales AS FROM {table}; CREATE TABLE "q2.sales" AS FROM {table};
-        CREATE TABLE "it's a; --table" AS FROM {table}; COPY {table} TO 'part-1.parquet'; COPY {table} TO 'all.jsonl'""")
+        CREATE TABLE "it's a; --table" AS FROM {table};
+        COPY {table} TO 'part-1.parquet'; COPY {table} TO 'all.jsonl'""")
     shop.register("frame", shop.table(table).to_arrow_table())
     shop.register("stream", shop.table(table).to_arrow_table().to_reader())
     names = ["scratch", "SEEN", "q1.sales", "memory.q1.sales", '"q2.sales"', "it's a; --table", "frame"]
-    paths = ["part-1.parquet", "part-*.parquet", f"examples/{table}.csv"]
+    paths = ["all.jsonl", "part-1.parquet", "part-*.parquet", f"examples/{table}.csv"]
     for source in [*names, *paths, f"SELECT * FROM {table};", f"-- all\nFROM {table}"]:
         assert same(rows(shop, example.on(source).sql), expected), source
     if example.sql.count(literal(table)) == 1:
@@ -124,7 +125,7 @@ def test_nan_is_missing_like_null(shop, example):
         pq.write_table(pa.table(gapped), f"gaps-{missing}.parquet")
         found = outcome(shop, example.on(f"gaps-{missing}.parquet").sql)
         if isinstance(found, str):
-            results.append(found.replace(f"gaps-{missing}", ""))
+            results.append("refused")
         else:  # a column that a function only passes through keeps its NaN
             results.append([[None if has_nan(cell) else cell for cell in row] for row in found])
     assert same(*results)

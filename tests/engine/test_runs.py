@@ -18,7 +18,7 @@ from tests.support import rows
 # Dense enough that the search would take hours.
 HARD = "CREATE TABLE hard AS FROM range(2000) b(basket), range(120) i(item) WHERE hash(basket, item) % 10 < 9"
 ENDLESS = "FROM dbmine.frequent_itemsets('hard', 'basket', 'item', min_count := 600, kind := 'maximal', top := 1)"
-ENDLESS_SQL = "FROM dbmine.frequent_itemsets('hard', 'basket', 'item', min_count := 900, method := 'apriori', max_results := 1e12)"
+ENDLESS_SQL = f"{ENDLESS[:-1]}, method := 'apriori', max_results := 1e18)"
 MANY = "FROM dbmine.frequent_itemsets('SELECT range(20) AS l', item := 'l', min_count := 1)"
 
 
@@ -110,7 +110,8 @@ def test_runs_of_closed_cursors_are_freed_and_an_open_stream_is_not(con, monkeyp
     assert runs.live_runs() <= before + 3
 
 
-SPILLING = """SELECT g, count(*), sum(count) FROM dbmine.frequent_itemsets('t', item := 'l', min_count := 1, group_by := ['g'])
+SPILLING = """SELECT g, count(*), sum(count)
+    FROM dbmine.frequent_itemsets('t', item := 'l', min_count := 1, group_by := ['g'])
     GROUP BY g ORDER BY g"""
 
 

@@ -2,12 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from dbmine.core.templates import literal
 
 _TEXT_MARKERS = ("", "NA", "N/A", "n/a", "NaN", "NULL", "null", "#N/A", "?", "\\N")
 # These are real categories too often to count as missing in text.
-_MARKERS = (*_TEXT_MARKERS, "na", "nan", "NAN", "Null", "None", "<NA>", "NaT", "-", "--", ".")
+MARKERS = (
+    *_TEXT_MARKERS,
+    *("na", "nan", "NAN", "Null", "None", "<NA>", "NaT", "-", "--", "."),
+    *("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
+)
+_GAPS = " '\u00a0\u202f"  # between groups of digits
+_CURRENCIES = "$€£¥₹"
+_MINUS = "\u2212"
 
 
 @dataclass(frozen=True)
@@ -15,7 +23,7 @@ class Format:
     type: str
     pattern: str
     conversion: str = "{}"  # SQL around the cell's text
-    markers: tuple[str, ...] = _MARKERS
+    markers: tuple[str, ...] = MARKERS
     evidence: str = "true"  # SQL that at least one cell must satisfy
     convention: str = ""  # what must be known to read it, such as the decimal sign
     reading: str = ""  # how it answers that
@@ -36,16 +44,22 @@ class Format:
         return f"CAST({self.conversion.replace('{}', cell)} AS {self.type})"
 
 
-def _numbers(sign: str, others: str) -> list[Format]:
+def _numbers(sign: str, other: str) -> list[Format]:
     # 0042 and numbers of 16 digits or more are codes, which a DOUBLE would merge.
     decimals = rf"\{sign}\d*"
-    plain = rf"[+-]?((0|[1-9]\d{{0,14}})|(0|[1-9]\d*){decimals}|{decimals}\d)([eE][+-]?\d+)?|[+-]?(?i:inf|infinity)"
-    grouped = rf"[+-]?[1-9]\d{{0,2}}([{others} '\x{{a0}}\x{{202f}}]\d{{3}})+({decimals})?"
-    digits = f"translate({{}}, {literal(sign + others + chr(32) + chr(39) + chr(0xA0) + chr(0x202F))}, '.')"
-    reading = f"with the decimal sign '{sign}'"
+    unsigned = rf"(0|[1-9]\d{{0,14}})|(0|[1-9]\d*){decimals}|{decimals}\d"
+    plain = rf"[+-]?({unsigned})([eE][+-]?\d+)?|[+-]?(?i:inf|infinity)"
+    whole = rf"0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{other}{_GAPS}]\d{{3}}){{1,4}}"
+    amount = rf"[{_CURRENCIES}]? ?({unsigned}|({whole})({decimals})?)([{_GAPS}]?[{_CURRENCIES}%])?"
+    # As spreadsheets and accounts show them: 1,234.50 and $5 and 12%, and (5) or 5- for a negative.
+    dressed = rf"{plain}|[+{_MINUS}-]?{amount}|\({amount}\)|{amount}-"
+    bare = f"translate({{}}, {literal(f'{sign}{_MINUS}({other}{_GAPS}{_CURRENCIES}%)')}, '.--')"
+    undressed = f"regexp_replace({bare}, '^(.*)-$', '-\\1')"
+    how: dict[str, Any] = {"convention": "decimal", "reading": f"with the decimal sign '{sign}'"}
     return [
-        Format("DOUBLE", plain, "{}" if sign == "." else digits, convention="decimal", reading=reading),
-        Format("DOUBLE", f"{plain}|{grouped}", digits, convention="decimal", reading=reading),
+        Format("DOUBLE", plain, "{}" if sign == "." else "replace({}, ',', '.')", **how),
+        Format("BIGINT", f"-?({whole})", bare, **how),
+        Format("DOUBLE", dressed, undressed, **how),
     ]
 
 
@@ -60,6 +74,7 @@ def _dates(order: str, pattern: str, reading: str = "") -> list[Format]:
 
 _ISO_DATE = r"\d{4}-\d\d-\d\d"
 _ISO_CLOCK = r"[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?"
+_NAMED_MONTHS = ["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"]
 TEXT = Format("VARCHAR", "", markers=_TEXT_MARKERS)
 FORMATS = (
     Format("BOOLEAN", "(?i:true|false)"),
@@ -73,6 +88,7 @@ FORMATS = (
     *_dates("%d.%m.%Y", r"\d\d?\.\d\d?\.\d{4}"),
     *_dates("%d/%m/%Y", r"\d\d?/\d\d?/\d{4}", "day first"),
     *_dates("%m/%d/%Y", r"\d\d?/\d\d?/\d{4}", "month first"),
+    Format("DATE", r"\d\d?[ -][A-Za-z]{3,9}[ -]\d{4}|[A-Za-z]{3,9} \d\d?, \d{4}", f"strptime({{}}, {_NAMED_MONTHS})"),
     # Among codes such as DE, US or EU, NA is Namibia or North America.
     Format(
         "VARCHAR",

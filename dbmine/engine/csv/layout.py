@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.tables import folded
+from dbmine.engine.csv.formats import MARKERS
 
 # On a tie the first wins: a comma may be a decimal sign.
 _DELIMITERS = "\t;|,"
@@ -57,6 +58,10 @@ def find_layout(path: str, lines: Sequence[str]) -> Layout:
         raise DbmineError(
             f"{path} has no header: line {skip + 1} looks like data; add a line of column names, "
             "or pass a SELECT over read_csv with header := true or false"
+        )
+    if _continues_header(body):
+        raise DbmineError(
+            f"{path} has a second header line, of names or units, above its numbers; keep one line of names"
         )
     return Layout(delimiter, skip, tuple(header))
 
@@ -117,3 +122,13 @@ def _looks_like_data(header: Sequence[str], body: Sequence[Sequence[str]]) -> bo
         and any(_NUMBER.fullmatch(row[position]) for row in body if len(row) > position)
         for position, cell in enumerate(header)
     )
+
+
+def _continues_header(body: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row has words, and no number, where all the others have numbers."""
+    columns = list(itertools.zip_longest(*body, fillvalue=""))
+    tops = [
+        top for top, *rest in columns if sum(map(bool, rest)) > 2 and all(map(_NUMBER.fullmatch, filter(None, rest)))
+    ]
+    words = [top for top in tops if top not in MARKERS]
+    return len(tops) > 1 and bool(words) and not any(re.search(r"^\W*\d", word) for word in words)

@@ -44,6 +44,7 @@ def select(path: str, access: str | None, threads: int) -> str:
 @functools.lru_cache(maxsize=64)
 def _select(path: str, versions: tuple[tuple[str, int, int, int], ...], access: str | None, threads: int) -> str:
     with duckdb.connect(config={"threads": threads, "temp_directory": ""}) as con:
+        con.execute("SET enable_progress_bar = false")
         try:
             if con.execute(f"SELECT {access_probe(path)}").fetchall() != [(access,)]:
                 raise DbmineError(f"{path} changed while it was being read; call again")
@@ -53,6 +54,8 @@ def _select(path: str, versions: tuple[tuple[str, int, int, int], ...], access: 
             names = list(dict.fromkeys(name for layout in files for name in layout.names))
             cells = render("engine/csv_cells.sql", files=files)
             formats = settle(_formats(con, cells, names), next(iter(files)).delimiter)
+            if not formats[names[0]]:
+                _refuse_totals(con, path, cells, names)
             unnamed = {name for layout in files for name in layout.names if name not in layout.header}
             names = [name for name in names if name not in unnamed or _has_values(con, cells, name)]
         except duckdb.Error as failure:
@@ -68,6 +71,15 @@ def _head(con: duckdb.DuckDBPyConnection, file: str) -> list[str]:
     options = "header := false, auto_detect := false, columns := {line: 'VARCHAR'}"
     lines = con.execute(f"FROM read_csv({literal(file)}, {_LINES}, {options}) LIMIT {_HEAD_LINES}").fetchall()
     return [line or "" for (line,) in lines]
+
+
+def _refuse_totals(con: duckdb.DuckDBPyConnection, path: str, cells: str, names: Sequence[str]) -> None:
+    """A row of totals would count as data, and turn a column of numbers or dates into text."""
+    found = con.execute(render("engine/csv_totals.sql", cells=cells, first=names[0])).fetchall()
+    if found and len(names) > 1:
+        raise DbmineError(
+            f'{path} ends in a row of totals ("{found[0][0]}"), which would count as data; delete that row'
+        )
 
 
 def _has_values(con: duckdb.DuckDBPyConnection, cells: str, name: str) -> bool:
@@ -119,6 +131,10 @@ def _value(path: str, name: str, formats: Sequence[Format]) -> str:
 def _explained(path: str, failure: str) -> DbmineError:
     line = re.search(r"Error on Line: (\d+)", failure)
     place = f"line {line[1]}" if line else "a line"
+    if re.search(r"^Original Line: *$", failure, re.M):
+        return DbmineError(f"{path} has nothing but spaces in {place}; delete that line")
+    if "state machine" in failure:
+        return DbmineError(f"{path} mixes kinds of line ends, or has a stray quotation mark; save it again as CSV")
     if widths := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", failure):
         than = "more" if int(widths[2]) > int(widths[1]) else "fewer"
         return ragged(path, f"{place} has {than} fields than the header's {widths[1]}")

@@ -76,20 +76,25 @@ def find_baskets(
             )
         return Baskets(basket_column, item_column, ())
 
+    if basket_column and basket_column.kind is Kind.LIST:
+        raise _list_is_not_the_item(basket_column)
     forced = source.pick(categorical)
     chosen = source.choose(
         columns,
         exclude,
-        lambda c: c.kind is Kind.CATEGORICAL or c in forced,
+        lambda c: c.kind in (Kind.CATEGORICAL, Kind.LIST) or c in forced,
         [*groups, *filter(None, [basket_column])],
     )
-    if lists := [c for c in chosen or source.columns if c.kind is Kind.LIST]:
-        raise DbmineError(
-            f"column \"{lists[0].name}\" is a LIST; if it holds the items, pass item := '{lists[0].name}'"
-        )
+    for column in chosen:
+        if column.kind is Kind.LIST:
+            raise _list_is_not_the_item(column)
     if not chosen:
         raise DbmineError(
             f"{source.label} has no BOOLEAN or text column to take items from; name basket and item, "
             "cast 0/1 flags to BOOLEAN, or list numeric columns in categorical := [...]"
         )
     return Baskets(basket_column, None, chosen)
+
+
+def _list_is_not_the_item(column: Column) -> DbmineError:
+    return DbmineError(f"column \"{column.name}\" is a LIST; pass it as item := '{column.name}', or exclude it")

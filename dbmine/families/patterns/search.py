@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from dbmine.core.errors import DbmineError
 from dbmine.core.parameters import Range, Value
 from dbmine.core.plans import Algorithm, Run, Shape
-from dbmine.core.tables import Column, Kind, Table, refuse_clashes
+from dbmine.core.tables import Column, Table, refuse_clashes
 from dbmine.families.patterns.baskets import Baskets
 
 DEFAULT_MAX_RESULTS = 10_000_000
@@ -78,8 +78,6 @@ def mining_run(
     consequent_in: Sequence[str] | None = None,
 ) -> Run:
     if baskets.basket and not baskets.item:
-        if baskets.basket.kind is Kind.LIST:
-            raise DbmineError(f"column \"{baskets.basket.name}\" is a LIST; pass it as item := '{baskets.basket.name}'")
         raise DbmineError("basket is given without item; name the column of items too")
     refuse_clashes(groups, result_columns, "rename it in the source")
     return Run(

@@ -3,5 +3,5 @@ SELECT
     item,
     CAST(count(*) AS BIGINT) AS n,
     CAST(count(CASE WHEN basket < {{ boundary }} THEN 1 END) AS BIGINT) AS anchored
-FROM basket_items
+FROM (SELECT basket, unnest(items) AS item FROM baskets) AS entries
 GROUP BY item

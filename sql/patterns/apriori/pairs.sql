@@ -1,10 +1,12 @@
--- Level 2 on sparse baskets: count only the pairs that occur.
-WITH kept AS NOT MATERIALIZED (
-    SELECT b.basket, f.item_rank
-    FROM basket_items AS b JOIN frequent_items AS f ON f.item = b.item
+-- Level 2 on sparse baskets: count only the pairs that occur, for a range of first items.
+WITH firsts AS (SELECT basket, items, unnest(items) AS first_item FROM baskets),
+pairs AS (
+    SELECT basket, first_item, unnest(items) AS second_item
+    FROM firsts
+    WHERE first_item >= {{ low }} AND first_item <= {{ high }}
 )
-SELECT a.item_rank AS first_item, b.item_rank AS second_item, CAST(count(*) AS BIGINT) AS n
-FROM kept AS a JOIN kept AS b ON b.basket = a.basket AND b.item_rank > a.item_rank
-GROUP BY a.item_rank, b.item_rank
-HAVING count(CASE WHEN a.basket < {{ boundary }} THEN 1 END) >= {{ min_count }}
-LIMIT {{ limit }}
+SELECT first_item, second_item, CAST(count(*) AS BIGINT) AS n
+FROM pairs
+WHERE second_item > first_item
+GROUP BY first_item, second_item
+HAVING count({{ "CASE WHEN basket < %d THEN 1 END" % boundary if has_others else "*" }}) >= {{ min_count }}

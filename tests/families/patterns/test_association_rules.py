@@ -15,7 +15,7 @@ def mine(con, **options):
 
 def assert_same_rules(found, expected):
     assert [rule[:3] for rule in found] == [rule[:3] for rule in expected]
-    measures = [[value for rule in rules for value in rule[3:]] for rules in (found, expected)]
+    measures = [[-1 if value is None else value for rule in rules for value in rule[3:]] for rules in (found, expected)]
     assert measures[0] == pytest.approx(measures[1], rel=1e-9, abs=1e-300)
 
 

@@ -13,8 +13,9 @@ from dbmine.families.patterns.mining.problem import FEWER_ITEMSETS, Found, Probl
 from dbmine.families.patterns.search import DEFAULT_MAX_RESULTS
 from dbmine.kernels import rules
 from dbmine.kernels.compiling import Codes, Ints
+from dbmine.kernels.sorting import sort_order, spans
 
-_JOINED_AT_ONCE = 1 << 18
+_WORTH_A_TRIAL = 100_000
 _LONGEST_TRIAL = 40
 
 
@@ -62,11 +63,11 @@ def _levels(job: Job, problem: Problem, counter: Counter) -> Iterator[_Level]:
             # Longer itemsets lose ties, so they must beat the last of the top.
             min_count = max(min_count, int(np.partition(all_counts, -problem.top)[-problem.top]) + 1)
             level = _Level(level.itemsets[level.counts >= min_count], level.counts[level.counts >= min_count])
-        job.report(f"counting itemsets of {length} items")
         if length == 2 and counter.prefers_pair_join(len(level.counts)):
-            counted = iter([counter.frequent_pairs(min_count, limit + 1)])
+            counted = counter.frequent_pairs(min_count)
         else:
-            counted = (counter.frequent(batch, min_count) for batch in _candidates(level, len(counter.code_of)))
+            candidates = _candidates(level, len(counter.code_of), counter.batch_size)
+            counted = (counter.frequent(batch, min_count) for batch in candidates)
         itemsets, counts = [np.zeros((0, length), np.int32)], [np.zeros(0, np.int64)]
         for frequent, frequent_counts in counted:
             itemsets.append(frequent)
@@ -80,38 +81,44 @@ def _levels(job: Job, problem: Problem, counter: Counter) -> Iterator[_Level]:
                 FEWER_ITEMSETS,
             )
         level = _Level(np.concatenate(itemsets), np.concatenate(counts))
-        if length == 2 and not (problem.top and problem.kind == "all"):
+        if length == 2:  # pairs may come in any order
+            order = sort_order(list(level.itemsets.T))
+            level = _Level(level.itemsets[order], level.counts[order])
+        if len(level.counts) > _WORTH_A_TRIAL and not (problem.top and problem.kind == "all"):
             _refuse_explosion(level, counter, problem, longest, limit)
 
 
-def _refuse_explosion(pairs: _Level, counter: Counter, problem: Problem, longest: int, limit: int) -> None:
-    """Try the shortest itemset whose subsets alone would be too many, rather than count up to the limit."""
-    if not len(pairs.counts):
-        return
-    first = pairs.itemsets[np.argmax(np.bincount(pairs.itemsets[:, 0])[pairs.itemsets[:, 0]]), 0]
-    rows = np.flatnonzero(pairs.itemsets[:, 0] == first)
-    partners = pairs.itemsets[rows[np.argsort(-pairs.counts[rows], kind="stable")], 1]
-    for size in range(3, min(len(partners) + 1, _LONGEST_TRIAL) + 1):
+def _refuse_explosion(level: _Level, counter: Counter, problem: Problem, longest: int, limit: int) -> None:
+    """Try one itemset so long that its subsets alone would be too many, rather than count up to the limit."""
+    ends = _class_ends(level.itemsets)
+    sizes = np.diff(ends, prepend=0)
+    rows = np.arange(ends[sizes.argmax()] - sizes.max(), ends[sizes.argmax()])
+    by_count = rows[np.argsort(-level.counts[rows], kind="stable")]
+    items = np.append(level.itemsets[rows[0], :-1], level.itemsets[by_count, -1])[:_LONGEST_TRIAL]
+    for size in range(1, len(items) + 1):
         if sum(math.comb(size, length) for length in range(1, min(size, longest) + 1)) > limit:
-            trial = np.append(first, partners[: size - 1]).astype(np.int32)
-            if len(counter.frequent(trial[None], problem.min_count)[1]):
+            is_possible = math.comb(size, level.itemsets.shape[1]) <= len(level.counts)
+            if is_possible and len(counter.frequent(items[None, :size], problem.min_count)[1]):
                 raise DbmineError(problem.refusal)
             return
 
 
-def _candidates(level: _Level, rank_count: int) -> Iterator[Codes]:
+def _class_ends(itemsets: Codes) -> Ints:
+    """Where each run of itemsets that differ in their last item alone ends."""
+    return np.append(np.flatnonzero((itemsets[1:, :-1] != itemsets[:-1, :-1]).any(axis=1)) + 1, len(itemsets))
+
+
+def _candidates(level: _Level, rank_count: int, batch_size: int) -> Iterator[Codes]:
     """Join the itemsets that differ in their last item alone; prune those with an infrequent subset."""
     itemsets = level.itemsets
     if not len(itemsets):
         return
     index = level.index(rank_count)
     rows = np.arange(len(itemsets))
-    class_ends = np.append(np.flatnonzero((itemsets[1:, :-1] != itemsets[:-1, :-1]).any(axis=1)) + 1, len(rows))
+    class_ends = _class_ends(itemsets)
     partners = class_ends[np.searchsorted(class_ends, rows, side="right")] - rows - 1
-    joined = np.cumsum(partners)
-    for batch in np.split(
-        rows, np.unique(np.searchsorted(joined, np.arange(_JOINED_AT_ONCE, joined[-1], _JOINED_AT_ONCE)))
-    ):
+    for span in spans(rows, batch_size, partners.astype(np.float64)):
+        batch = rows[span]
         left = np.repeat(batch, partners[batch])
         right = left + 1 + np.arange(len(left)) - np.searchsorted(left, left)
         hashes = index.hashes[left] + index.salts[itemsets[right, -1]]

@@ -1,5 +1,6 @@
 """Counts itemsets with generated SQL, in the subset that a warehouse can run too."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 
@@ -9,16 +10,18 @@ import pyarrow as pa
 from dbmine.core.jobs import Job, Tallies
 from dbmine.families.patterns.mining.problem import Problem, basket_lists, rarest_first
 from dbmine.kernels.compiling import Codes, Ints
-from dbmine.kernels.sorting import sort_order
+from dbmine.kernels.sorting import spans
 
 # A signed 64-bit integer holds 63 baskets without overflow in any engine.
 _WORD = 63
 _MOST_LANES = 16
-_BASKET_ITEMS = pa.schema([("basket", pa.int64()), ("item", pa.int32())])
+_BYTES_PER_PAIR = 128
+_BYTES_PER_CANDIDATE = 1536
+_BASKETS = pa.schema([("basket", pa.int64()), ("items", pa.list_(pa.int32()))])
 
 
 class Counter:
-    """Holds the baskets as rows of `basket_items`, and as bitmaps in blocks of a few words (lanes).
+    """Holds the baskets as lists in `baskets`, and as bitmaps in blocks of a few words (lanes).
 
     Anchored baskets are numbered from 0, and the others from `boundary`, which starts a block.
     """
@@ -36,19 +39,18 @@ class Counter:
         self._spans = [(0, 0), (self._boundary, self._boundary)]
 
         job.report("loading baskets")
-        entries = pa.RecordBatchReader.from_batches(_BASKET_ITEMS, self._entries(problem.code_count))
-        database.load("basket_items", entries)
+        database.load("baskets", pa.RecordBatchReader.from_batches(_BASKETS, self._numbered(problem.code_count)))
         job.report("counting items")
         tallied = database.fetch("patterns/apriori/items.sql", self._layout)
         counts, anchored = np.zeros((2, problem.code_count), np.int64)
         counts[tallied["item"].to_numpy()] = tallied["n"].to_numpy()
         anchored[tallied["item"].to_numpy()] = tallied["anchored"].to_numpy()
-        self.code_of, _ = rarest_first(anchored, problem.min_count)
+        self.code_of, self._rank_of = rarest_first(anchored, problem.min_count)
         self.item_counts = counts[self.code_of]
         self.commonest = int(counts.max(initial=0))
         ranks = np.arange(len(self.code_of), dtype=np.int32)
         database.load("frequent_items", pa.table({"item": self.code_of, "item_rank": ranks}))
-        self._bitmaps: list[str] = []
+        self._has_bitmaps = False
 
     def prefers_pair_join(self, items: int) -> bool:
         """Whether listing the pairs in each basket is cheaper than trying every pair of items."""
@@ -56,55 +58,70 @@ class Counter:
         bitmap_rows = min(entries / max(items, 1), self._baskets / self._block)
         return entries**2 / self._baskets < items**2 * (4 + bitmap_rows * (1 + self._lanes / 8))
 
-    def frequent_pairs(self, min_count: int, limit: int) -> tuple[Codes, Ints]:
-        context = self._layout | {"min_count": min_count, "limit": limit}
-        pairs = self._database.fetch("patterns/apriori/pairs.sql", context)
-        first, second, counts = (column.to_numpy() for column in pairs.columns)
-        order = sort_order([first, second])
-        return np.column_stack([first, second])[order], counts[order]
+    def frequent_pairs(self, min_count: int) -> Iterator[tuple[Codes, Ints]]:
+        """In batches, each with so few different pairs that its tally stays in memory."""
+        codes = np.sort(self.code_of).astype(np.int64)
+        length = self.item_counts.sum() / self._baskets
+        partners = np.minimum(np.arange(len(codes), 0, -1), self.item_counts[self._rank_of[codes]] * (length + 1))
+        has_others = self._spans[1][1] > self._boundary
+        for span in spans(codes, self._database.memory // _BYTES_PER_PAIR, partners):
+            self._job.report("counting itemsets of 2 items", functools.partial(float, span.start / len(codes)))
+            bounds = {"low": codes[span][0], "high": codes[span][-1], "min_count": min_count, "has_others": has_others}
+            tallied = self._database.fetch("patterns/apriori/pairs.sql", {**self._layout, **bounds})
+            first, second, counts = (column.to_numpy() for column in tallied.columns)
+            yield np.sort(self._rank_of[np.column_stack([first, second])]), counts
+
+    @property
+    def batch_size(self) -> int:
+        """How many candidates may be counted at once."""
+        return min(self._database.memory // _BYTES_PER_CANDIDATE + 1, 1 << 18)
 
     def frequent(self, candidates: Codes, min_count: int) -> tuple[Codes, Ints]:
         """The frequent ones among sorted candidates of one length, with their counts."""
-        bitmaps = self._bitmaps = self._bitmaps or self._store_bitmaps()
-        is_heavy = len(bitmaps) == 1 and len(candidates) * self._baskets > 2000 * self._block
+        if not self._has_bitmaps:
+            for span in self._ranges(copies=4):
+                self._job.report("building bitmaps")
+                self._database.store("bitmaps", "patterns/apriori/bitmaps.sql", self._layout | span)
+            self._has_bitmaps = True
+        length = candidates.shape[1]
+        ranges = self._ranges(copies=2 * length * self._job.threads)
+        self._job.report(f"counting itemsets of {length} items")
+        # DuckDB gives a small table one thread, however much its joins fan out.
+        is_heavy = len(ranges) == 1 and len(candidates) * self._baskets > 2000 * self._block
         parts = np.array_split(np.arange(len(candidates)), min(self._job.threads if is_heavy else 1, len(candidates)))
         tries = [_trie(candidates[part], part) for part in parts]
 
-        def count(task: tuple[str, pa.Table]) -> pa.Table:
-            context = {**self._layout, "bitmaps": task[0], "length": candidates.shape[1]}
+        def count(task: tuple[dict[str, int], pa.Table]) -> pa.Table:
+            context = self._layout | task[0] | {"length": length}
             return self._database.fetch("patterns/apriori/candidates.sql", context, trie=task[1])
 
         counts, anchored = np.zeros((2, len(candidates)), np.int64)
-        tasks = list(itertools.product(bitmaps, tries))
+        tasks = list(itertools.product(ranges, tries))
         for first in range(0, len(tasks), self._job.threads):
             for tallied in self._job.map(count, tasks[first : first + self._job.threads]):
                 counts[tallied["node"].to_numpy()] += tallied["n"].to_numpy()
                 anchored[tallied["node"].to_numpy()] += tallied["anchored"].to_numpy()
         return candidates[anchored >= min_count], counts[anchored >= min_count]
 
-    def _entries(self, code_count: int) -> Iterator[pa.RecordBatch]:
+    def _numbered(self, code_count: int) -> Iterator[pa.RecordBatch]:
         for batch in self._job.rows("baskets").batches():
             for side, is_anchored in enumerate((True, False)):
                 baskets = batch["codes"].filter(np.array(batch["anchored"]) == is_anchored)
                 offsets, codes = basket_lists(baskets, code_count)
                 low, high = self._spans[side]
                 self._spans[side] = (low, high + len(baskets))
-                numbers = np.repeat(np.arange(high, high + len(baskets)), np.diff(offsets))
-                yield pa.record_batch([numbers, codes], _BASKET_ITEMS)
+                items = pa.ListArray.from_arrays(offsets.astype(np.int32), codes)
+                yield pa.record_batch([np.arange(high, high + len(baskets)), items], _BASKETS)
 
-    def _store_bitmaps(self) -> list[str]:
-        """One table per range of baskets, each small enough that a chain of joins on it stays in memory."""
-        rows_per_block = min(len(self.code_of), self.item_counts.sum() * self._block / self._baskets)
-        bytes_per_block = 16 * (48 + 8 * self._lanes) * self._job.threads * max(rows_per_block, 1)
-        step = max(int(self._job.free_memory / bytes_per_block), 1) * self._block
-        names: list[str] = []
-        for low, high in self._spans:
-            for first in range(low, high, step):
-                self._job.report("building bitmaps")
-                names.append(f"bitmaps_{len(names)}")
-                span = {"first": first, "end": min(first + step, high)}
-                self._database.store(names[-1], "patterns/apriori/bitmaps.sql", self._layout | span)
-        return names
+    def _ranges(self, copies: int) -> list[dict[str, int]]:
+        """Ranges of baskets, each so small that this many hash tables of its bitmaps fit in memory."""
+        rows_per_block = max(min(len(self.code_of), self.item_counts.sum() * self._block / self._baskets), 1)
+        step = max(int(self._database.memory / (copies * (48 + 8 * self._lanes) * rows_per_block)), 1) * self._block
+        return [
+            {"first": first, "end": min(first + step, high)}
+            for low, high in self._spans
+            for first in range(low, high, step)
+        ]
 
 
 def _trie(candidates: Codes, numbers: Ints) -> pa.Table:

@@ -1,0 +1,55 @@
+"""Start-up, the cost of a tiny call, the first compilation, and memory on 100 million rows."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import duckdb
+from harness import best_time, heading, in_new_process, row, run_sections
+
+ORDERS = Path(__file__).parents[1] / "examples" / "orders.csv"
+
+
+def latency():
+    import dbmine
+
+    heading("What", "Seconds")
+    imports = "import duckdb, pyarrow"
+    added = min(in_new_process("import dbmine; dbmine.connect()", imports)[0] for _ in range(5))
+    row("`import dbmine` and `connect()`, after duckdb and pyarrow", added)
+    con = dbmine.connect()
+    con.execute("CREATE TABLE tiny AS SELECT range // 3 AS basket, range % 5 AS item FROM range(60)")
+    sql = "FROM dbmine.association_rules('tiny', 'basket', 'item')"
+    row("A warm call on a tiny table, in SQL", best_time(lambda: con.execute(sql).fetchall(), 30)[0])
+    in_python = best_time(lambda: dbmine.association_rules("tiny", "basket", "item", con=con).fetchall(), 30)
+    row("The same in Python", in_python[0])
+    command = [sys.executable, "-m", "dbmine", "association_rules", ORDERS, "order_id", "product"]
+    with tempfile.TemporaryDirectory() as cache:
+        for label in ("The very first command, compiling included", "The same command again"):
+            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+            row(label, best_time(lambda env=environment: subprocess.check_output(command, env=env), 1)[0])
+
+
+def memory():
+    heading("Rows", "Order", "min_support", "Rules", "Seconds", "Peak memory, GB")
+    for count, order in ((10_000_000, "by basket"), (100_000_000, "by basket"), (100_000_000, "shuffled")):
+        with tempfile.TemporaryDirectory() as folder:
+            # Baskets of ten. Half of the items come from one of 200 habits, the rest from 5,000 by a skewed law.
+            position = "range" if order == "by basket" else f"range * 7919 % {count}"
+            duckdb.execute(f"""COPY (
+                SELECT n // 10 AS basket, CAST(CASE
+                    WHEN n % 2 = 0 THEN hash(n // 10) % 200 * 25 + hash(n, 1) % 6
+                    ELSE floor(5000 * pow(hash(n, 2) % 1000000 / 1e6, 3)) END AS INTEGER) AS item
+                FROM (SELECT {position} AS n FROM range({count}))) TO '{folder}/baskets.parquet'""")
+            setup = f"import dbmine; con = dbmine.connect(config=dict(memory_limit='1GB', temp_directory='{folder}/t'))"
+            call = (
+                f"dbmine.association_rules('{folder}/baskets.parquet', 'basket', 'item', min_support=0.0005, con=con)"
+            )
+            seconds, peak, rules = in_new_process(f"result = len({call})", setup)
+            row(count, order, 0.0005, rules, seconds, peak / 1e9)
+
+
+if __name__ == "__main__":
+    run_sections(__doc__, [latency, memory])
