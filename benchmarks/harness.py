@@ -30,10 +30,12 @@ def best_time(work: Callable[[], object], repeats: int = 5, patience: float = 6.
     return min(times), result
 
 
-def time_query(con: duckdb.DuckDBPyConnection, select: str) -> tuple[float, int]:
+def time_query(
+    con: duckdb.DuckDBPyConnection, select: str, repeats: int = 6, patience: float = 6.0
+) -> tuple[float, int]:
     """Seconds from a table to the table `result`, and its rows."""
     times = []
-    while len(times) < 6 and (len(times) < 2 or sum(times) < 6):
+    while len(times) < repeats and (len(times) < 2 or sum(times) < patience):
         con.execute("DROP TABLE IF EXISTS result")
         started = time.perf_counter()
         con.execute(f"CREATE TABLE result AS {select}")

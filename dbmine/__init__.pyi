@@ -220,3 +220,45 @@ def recommend(
         WITH rules AS (FROM dbmine.association_rules('orders', 'order_id', 'product'))
         FROM dbmine.recommend('rules', 'orders', 'order_id', 'product', top := 3)
     """
+
+def normalize(
+    source: SourceLike,
+    method: Literal['zscore', 'minmax', 'decimal', 'mad', 'robust', 'log', 'log1p', 'l1', 'l2'] = 'zscore',
+    *,
+    lower: float | None = None,
+    upper: float | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    fit_on: SourceLike | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Bring numeric columns to a common scale.
+
+    - `zscore`: (x - mean) / the population standard deviation
+    - `minmax`: from the least and greatest value to `lower` and `upper`
+    - `decimal`: x / the least power of ten that is above every magnitude
+    - `mad`: (x - mean) / the mean absolute deviation
+    - `robust`: (x - median) / the interquartile range
+    - `log`, `log1p`: ln(x) and ln(1 + x); a value that has none is an error
+    - `l1`, `l2`: each row divided by its own norm over the columns
+
+    Missing values stay missing. Statistics come from the finite values, and infinities stay infinite
+    (an error for `l1` and `l2`). Where the spread or the norm is 0, nothing is divided.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        method: How to scale; see above.
+        lower: For `minmax`: where the least value goes. By default, 0.
+        upper: For `minmax`: where the greatest value goes. By default, 1.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        fit_on: Takes the statistics from this source instead, so that test rows never leak in.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        Every row of the source, in order, with the chosen columns as DOUBLE.
+
+    Example:
+        FROM dbmine.normalize('customers', columns := ['age', 'income'])
+    """

@@ -1,6 +1,7 @@
 """Generates the example data, which is made up: `python examples/make_data.py`."""
 
 import csv
+import math
 import random
 from pathlib import Path
 
@@ -26,6 +27,21 @@ def orders(chance):
         yield order_id, store, sorted(products)
 
 
+def customers(chance):
+    for customer_id in range(1, 601):
+        plan = chance.choices(["basic", "plus", "premium"], [5, 3, 2])[0]
+        age = min(max(round(chance.gauss(42, 13)), 18), 85)
+        income = round(chance.lognormvariate(10.2 + age / 100, 0.4), -1)
+        months = chance.randint(1, 72)
+        spend = round({"basic": 20, "plus": 45, "premium": 80}[plan] + income / 5000 + chance.gauss(0, 6), 2)
+        complaints = chance.choices(range(5), [50, 25, 13, 8, 4])[0]
+        risk = -1 + 0.9 * complaints - months / 20 + (plan == "basic")
+        churned = chance.random() < 1 / (1 + math.exp(-risk))
+        region = chance.choice(["east", "north", "south", "west"])
+        age, income, region = (None if chance.random() < 0.06 else known for known in (age, income, region))
+        yield customer_id, age, income, months, spend, complaints, plan, region, str(churned).lower()
+
+
 def write_csv(name, header, rows):
     with (HERE / name).open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([header, *rows])
@@ -36,3 +52,5 @@ if __name__ == "__main__":
     lines = [(order_id, store, product) for order_id, store, products in baskets for product in products]
     write_csv("orders.csv", ["order_id", "store", "product"], lines)
     (HERE / "baskets.txt").write_text("".join(",".join(products) + "\n" for *_, products in baskets[:100]))
+    columns = ["customer_id", "age", "income", "months", "spend", "complaints", "plan", "region", "churned"]
+    write_csv("customers.csv", columns, customers(random.Random(1)))

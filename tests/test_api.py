@@ -99,7 +99,9 @@ def test_connecting_loads_nothing_heavy():
 MAY_IMPORT = {
     "core": {"core"},
     "kernels": {"kernels"},
-    "families": {"families", "core", "kernels"},
+    "tallies": {"tallies", "core", "kernels"},
+    "transforms": {"transforms", "tallies", "core", "kernels"},
+    "families": {"families", "transforms", "tallies", "core", "kernels"},
     "engine": {"engine", "core"},
 }
 
@@ -112,4 +114,4 @@ def test_imports_run_one_way(layer):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
         if isinstance(node, ast.ImportFrom) and node.module.startswith("dbmine")
     }
-    assert layer in imported <= MAY_IMPORT[layer]
+    assert set() < imported <= MAY_IMPORT[layer]

@@ -4,12 +4,14 @@ import contextlib
 import threading
 
 import adbc_driver_postgresql.dbapi
+import duckdb
 import pyarrow as pa
 import pytest
 import sqlglot
 
 from dbmine.core.templates import render
 from dbmine.engine.scratch import ScratchDatabase
+from tests.contract.examples import same
 
 
 def in_postgres(template, context):
@@ -17,8 +19,12 @@ def in_postgres(template, context):
     return sqlglot.transpile(sql, read="duckdb", write="postgres", unsupported_level=sqlglot.ErrorLevel.RAISE)[0]
 
 
-def cells(table):
-    return [cell for row in sorted(tuple(row.values()) for row in table.to_pylist()) for cell in row]
+def assert_same_tally(ours, theirs):
+    assert theirs.schema == ours.schema
+    exact_first = sorted(ours.column_names, key=lambda name: pa.types.is_floating(ours[name].type))
+    order = [(name, "ascending") for name in exact_first]
+    for found, expected in zip(theirs.sort_by(order).columns, ours.sort_by(order).columns, strict=True):
+        assert same(found.to_pylist(), expected.to_pylist())
 
 
 @contextlib.contextmanager
@@ -38,8 +44,7 @@ def mirrored_on_postgres(uri):
 
     def fetch_both(self, template, context, **tables):
         ours, theirs = fetch(self, template, context, **tables), on_server([in_postgres(template, context)], tables)
-        assert theirs.schema.types == ours.schema.types
-        assert cells(theirs) == pytest.approx(cells(ours), rel=1e-12, abs=0)
+        assert_same_tally(ours, theirs)
         seen.add(template)
         return ours
 
@@ -60,3 +65,15 @@ def mirrored_on_postgres(uri):
         for method, both in {"fetch": fetch_both, "store": store_both, "load": load_both}.items():
             patch.setattr(ScratchDatabase, method, both)
         yield seen
+
+
+def assert_same_on_postgres(uri, template, context, **tables):
+    """For a template of sql/tallies/, which reads `tables` by their names."""
+    with duckdb.connect() as con, adbc_driver_postgresql.dbapi.connect(uri) as server, server.cursor() as cursor:
+        for name, table in tables.items():
+            con.register(name, table)
+            cursor.adbc_ingest(name, table, temporary=True)
+        ours = con.sql(render(template, dialect="duckdb", **context)).to_arrow_table()
+        cursor.execute(in_postgres(template, context))
+        assert len(ours)
+        assert_same_tally(ours, cursor.fetch_arrow_table())

@@ -41,7 +41,9 @@ def _add_verb(commands: Any, function: Function) -> None:
         how = _how_to_read(parameter)
         if parameter.positional:
             several = "+" if parameter.is_list else None
-            verb.add_argument(parameter.name, **how | {"nargs": several if parameter.required else "?"})
+            verb.add_argument(
+                parameter.name, **how | {"nargs": several if parameter.required else "?", "metavar": None}
+            )
         if not (parameter.positional and parameter.required):
             flags = dict.fromkeys([f"--{parameter.name.replace('_', '-')}", f"--{parameter.name}"])
             shown = argparse.SUPPRESS if parameter.positional else how["help"]
@@ -51,7 +53,9 @@ def _add_verb(commands: Any, function: Function) -> None:
 
 
 def _how_to_read(parameter: Parameter) -> dict[str, Any]:
-    default = "" if parameter.default is None else f" Default: {parameter.default}."
+    default = "" if parameter.default in (None, "") else f" Default: {parameter.default}."
+    if parameter.choices and parameter.positional:
+        default = f" It is {parameter.expectation}.{default}"
     how: dict[str, Any] = {"default": argparse.SUPPRESS, "help": (parameter.doc + default).replace("%", "%%")}
     if parameter.type is bool:
         return how | {"action": argparse.BooleanOptionalAction}

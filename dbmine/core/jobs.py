@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import IO, TYPE_CHECKING, Protocol, TypeVar
 
 import pyarrow as pa
 
@@ -24,6 +24,9 @@ class Rows(Protocol):
     def nbytes(self) -> int: ...
 
     def batches(self) -> Iterator[pa.RecordBatch]: ...
+
+    def column(self, name: str) -> Iterator[pa.Array]:
+        """One column, batch by batch, without reading the others."""
 
     def table(self) -> pa.Table:
         """All rows in memory; call `Job.require` first if they may be many."""
@@ -77,6 +80,9 @@ class Job(Protocol):
 
     def map(self, work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
         """`work` on each task, in parallel, with the results in order."""
+
+    def scratch_file(self) -> IO[bytes]:
+        """A new file in DuckDB's temp directory, which is gone when it is closed."""
 
     def tallies(self) -> AbstractContextManager[Tallies]:
         """A scratch database, which takes three quarters of the free memory while it is open."""

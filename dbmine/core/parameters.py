@@ -132,3 +132,7 @@ Source = Annotated[Table, "The rows: a table, view, CTE or data frame by name, a
 GroupBy = Annotated[list[str] | None, "Gives one result per group, with these columns first."]
 Exclude = Annotated[list[str] | None, "Columns to leave out."]
 Categorical = Annotated[list[str] | None, "Numeric columns to treat as categories."]
+Columns = Annotated[list[str] | None, "The columns to use. By default, all that suit."]
+FitOn = Annotated[Table | None, "Takes the statistics from this source instead, so that test rows never leak in."]
+Prefix = Annotated[str, "Goes before the names of the added columns."]
+Seed = Annotated[int, Range(0), "The same seed gives the same result."]

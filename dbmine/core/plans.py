@@ -36,7 +36,7 @@ class Query:
     """A function that is one SELECT."""
 
     template: str
-    context: Mapping[str, object]
+    context: Mapping[str, object]  # a plan among its values reaches the template as its SQL
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class Run:
     algorithm: Algorithm  # called once per group
     shape: Shape
     groups: tuple[Column, ...] = ()
+    scans: int = 1  # how often the template reads `grouped`
 
 
 Plan = Query | Run

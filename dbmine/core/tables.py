@@ -1,6 +1,7 @@
 """A source as a plan sees it: column names and types, never rows."""
 
 import enum
+import functools
 import re
 import string
 from collections.abc import Callable, Iterable, Sequence
@@ -41,7 +42,7 @@ class Column:
             return Kind.LIST
         if self.type in ("VARCHAR", "BOOLEAN", "UUID", '"NULL"') or self.type.startswith("ENUM("):
             return Kind.CATEGORICAL
-        if self.is_integer or self.is_float or self.type.startswith(("DECIMAL", "DATE", "TIMESTAMP")):
+        if self.is_integer or self.is_float or self.is_temporal or self.type.startswith("DECIMAL"):
             return Kind.NUMERIC
         return Kind.OTHER
 
@@ -52,6 +53,10 @@ class Column:
     @property
     def is_float(self) -> bool:
         return self.type in ("FLOAT", "DOUBLE")
+
+    @property
+    def is_temporal(self) -> bool:
+        return self.type.startswith(("DATE", "TIMESTAMP")) and not _LIST_SUFFIX.search(self.type)
 
     @property
     def element(self) -> "Column":
@@ -67,8 +72,11 @@ class Table:
     stable: bool = False  # whether two reads are sure to give the same rows, and cheaply
 
     def find(self, name: str) -> Column | None:
-        wanted = folded(name)
-        return next((column for column in self.columns if folded(column.name) == wanted), None)
+        return self._by_name.get(folded(name))
+
+    @functools.cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {folded(column.name): column for column in self.columns}
 
     def column(self, name: str) -> Column:
         if column := self.find(name):
@@ -90,6 +98,23 @@ class Table:
         left_out = {*self.pick(exclude), *reserved}
         offered = filter(suits, self.columns) if columns is None else self.pick(columns)
         return tuple(column for column in offered if column not in left_out)
+
+    def choose_numeric(
+        self, columns: Sequence[str] | None, exclude: Sequence[str] | None, reserved: Iterable[Column] = ()
+    ) -> tuple[Column, ...]:
+        """As `choose`, for a function that needs at least one column, all numeric."""
+        chosen = self.choose(columns, exclude, lambda column: column.kind is Kind.NUMERIC, reserved)
+        for column in chosen:
+            self.numeric(column.name)
+        if not chosen:
+            raise DbmineError(f"no numeric column is left in {self.label}; cast one, or see columns and exclude")
+        return chosen
+
+    def numeric(self, name: str) -> Column:
+        column = self.column(name)
+        if column.kind is not Kind.NUMERIC:
+            raise DbmineError(f'column "{column.name}" of {self.label} is {column.type}, but numbers are needed')
+        return column
 
 
 def refuse_clashes(kept: Iterable[Column], added: Iterable[str], remedy: str) -> None:

@@ -1,6 +1,7 @@
 """Rendering of the SQL templates, and the only two ways for users' text to enter SQL."""
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,13 @@ def literal(value: object) -> str:
 
 def render(template: str, /, **context: object) -> str:
     return _environment().get_template(template).render(context).strip()
+
+
+@functools.cache
+def macro(template: str, name: str) -> Callable[..., str]:
+    """One macro of a template, for SQL that is put together an expression at a time."""
+    found: Callable[..., str] = getattr(_environment().get_template(template).module, name)
+    return found
 
 
 @functools.cache

@@ -4,6 +4,7 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from typing import IO
 
 import numpy as np
 
@@ -81,6 +82,9 @@ class Attempt:
                 wait([future for future in futures if not future.cancel()])
         self._check()  # a kernel that was stopped has returned only a part
         return results
+
+    def scratch_file(self) -> IO[bytes]:
+        return self._budget.scratch_file()
 
     @contextlib.contextmanager
     def tallies(self) -> Iterator[ScratchDatabase]:

@@ -98,9 +98,13 @@ def _open_sources(call_text: str, known: dict[str, Any]) -> str:
 
 
 def _rendered(function: str, planned: Plan, identity: str) -> str:
-    if not isinstance(planned, Run):
-        return render(planned.template, function=function, **planned.context)
-    in_foreground = sigint.listen()
-    key = hashlib.sha256(f"{identity}{in_foreground}".encode()).hexdigest()[:16]
-    runs.remember(key, BoundCall(function, planned, in_foreground))
-    return render(planned.template, function=function, run=planned, call_key=key, **planned.context)
+    context = {"function": function, "dialect": "duckdb", **planned.context}
+    for name, part in planned.context.items():
+        if isinstance(part, Plan):
+            context[name] = _rendered(function, part, f"{identity} {name}")
+    if isinstance(planned, Run):
+        in_foreground = sigint.listen()
+        key = hashlib.sha256(f"{identity}{in_foreground}".encode()).hexdigest()[:16]
+        runs.remember(key, BoundCall(function, planned, in_foreground))
+        context |= {"run": planned, "call_key": key}
+    return render(planned.template, **context)

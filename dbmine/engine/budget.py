@@ -2,9 +2,11 @@
 
 import atexit
 import contextlib
+import tempfile
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 from dbmine.core.errors import DbmineError
 
@@ -32,6 +34,10 @@ class Budget:
     def hold(self, nbytes: int) -> None:
         with self._lock:
             self.held += nbytes
+
+    def scratch_file(self) -> IO[bytes]:
+        # It has no name, so not even a killed process leaves it behind.
+        return tempfile.TemporaryFile(dir=self.spill_directory())
 
     def spill_directory(self) -> Path:
         if not self.temp_directory:

@@ -1,6 +1,5 @@
 """Holds the rows that SQL hands over, split by group, and spills them when memory runs short."""
 
-import tempfile
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,8 +19,7 @@ _LARGEST_BATCH = 64 << 20
 
 @dataclass(frozen=True)
 class _Spilled:
-    offset: int
-    size: int
+    offsets: list[int]  # where each column starts, and where the last one ends
 
 
 @dataclass
@@ -32,7 +30,17 @@ class FedRows:
     nbytes: int = 0
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        return (self.feed.read(piece) if isinstance(piece, _Spilled) else piece for piece in self.pieces)
+        schema = self.feed.schema
+        for piece in self.pieces:
+            if isinstance(piece, _Spilled):
+                yield pa.record_batch([self.feed.read(piece, index) for index in range(len(schema))], schema)
+            else:
+                yield piece
+
+    def column(self, name: str) -> Iterator[pa.Array]:
+        index = self.feed.schema.get_field_index(name)
+        for piece in self.pieces:
+            yield self.feed.read(piece, index) if isinstance(piece, _Spilled) else piece.column(index)
 
     def table(self) -> pa.Table:
         return pa.Table.from_batches(self.batches(), self.feed.schema)
@@ -67,11 +75,12 @@ class Feed:
         """The rows of `group`; a feed without groups is shared by all."""
         return self._groups.get(group) or self._groups.get(None) or FedRows(self)
 
-    def read(self, piece: _Spilled) -> pa.RecordBatch:
+    def read(self, piece: _Spilled, column: int) -> pa.Array:
         assert self._file
         with self._lock:  # a plain read, as a memory map would count as resident
-            self._file.seek(piece.offset)
-            return pa.ipc.read_record_batch(self._file.read(piece.size), self.schema)
+            start = self._file.seek(piece.offsets[column])
+            message = self._file.read(piece.offsets[column + 1] - start)
+        return pa.ipc.read_record_batch(message, pa.schema([self.schema.field(column)])).column(0)
 
     def close(self) -> None:
         with self._lock:
@@ -96,13 +105,12 @@ class Feed:
             rows.nbytes += part.nbytes
 
     def _spill(self, batch: pa.RecordBatch) -> _Spilled:
-        if self._file is None:
-            # It has no name, so not even a killed process leaves it behind.
-            self._file = tempfile.TemporaryFile(dir=self._budget.spill_directory())  # noqa: SIM115
-        offset = self._file.seek(0, 2)
-        size = self._file.write(batch.serialize())
+        self._file = self._file or self._budget.scratch_file()
+        offsets = [self._file.seek(0, 2)]
+        for column in range(batch.num_columns):
+            offsets.append(offsets[-1] + self._file.write(batch.select([column]).serialize()))
         self._file.flush()
-        return _Spilled(offset, size)
+        return _Spilled(offsets)
 
 
 def _by_group(batch: pa.RecordBatch) -> Iterator[tuple[int | None, pa.RecordBatch]]:

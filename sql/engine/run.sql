@@ -1,34 +1,8 @@
 {# The frame of every run. A function fills in `prepare`, the CTEs from `grouped` to its feeds,
    and `columns`, its select list over what the algorithm returned. #}
-{% from "fragments/values.sql" import value %}
+{% from "fragments/groups.sql" import grouped %}
 WITH RECURSIVE
-picked AS {{ "NOT " if run.source.stable }}MATERIALIZED (
-    SELECT
-        {% for column in run.groups %}
-        {{ value(column) }} AS __dbmine_key_{{ loop.index }},
-        {% endfor %}
-        {{ run.reads | map(attribute="sql") | join(", ") }}
-    FROM {{ run.source.sql }}
-),
-{% if run.groups %}
-{% set keys %}{% for _ in run.groups %}__dbmine_key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}{% endset %}
-group_keys AS MATERIALIZED (
-    SELECT
-        CAST(row_number() OVER (ORDER BY {{ keys | replace(",", " ASC NULLS LAST,") }} ASC NULLS LAST) - 1 AS INTEGER)
-            AS __dbmine_group,
-        *
-    FROM (SELECT DISTINCT {{ keys }} FROM picked)
-),
-grouped AS NOT MATERIALIZED (
-    SELECT group_keys.__dbmine_group, picked.*
-    FROM picked JOIN group_keys ON
-        {% for _ in run.groups %}
-        {{ "AND " if not loop.first }}picked.__dbmine_key_{{ loop.index }} IS NOT DISTINCT FROM group_keys.__dbmine_key_{{ loop.index }}
-        {% endfor %}
-),
-{% else %}
-grouped AS NOT MATERIALIZED (SELECT 0 AS __dbmine_group, * FROM picked),
-{% endif %}
+{{ grouped(run.source, run.groups, run.reads, run.scans) -}}
 {% block prepare required %}{% endblock %}
 -- Python takes over: it is fed the rows above, works while the steps repeat, and emits its result.
 opened AS MATERIALIZED (

@@ -3,3 +3,39 @@
 {% set x = expression or column.sql %}
 {% if column.is_float %}CASE WHEN isfinite({{ x }}) OR isinf({{ x }}) THEN {{ x }} END{% else %}{{ x }}{% endif %}
 {% endmacro %}
+
+{# A numeric column as a DOUBLE, which may be NaN. Dates and timestamps count seconds since 1970. #}
+{% macro number(column, expression=None) %}
+{% set x = expression or column.sql %}
+{% if column.is_temporal %}epoch({{ x }}){% elif column.type == "DOUBLE" %}{{ x }}{% else %}CAST({{ x }} AS DOUBLE){% endif %}
+{% endmacro %}
+
+{# The same with NaN as NULL. #}
+{% macro present_number(column) %}{{ number(column, value(column)) }}{% endmacro %}
+
+{# The CTE `name`, with `group_id` and these columns of `grouped` as the DOUBLEs x1, x2... #}
+{% macro numbers(columns, name="numbers") %}
+{{ name }} AS NOT MATERIALIZED (
+    SELECT
+        __dbmine_group AS group_id
+        {%- for column in columns %},
+        {{ number(column) }} AS x{{ loop.index }}
+        {%- endfor +%}
+    FROM grouped
+),
+{% endmacro %}
+
+{# The same as the texts c1, c2... #}
+{% macro categories(columns, name="categories") %}
+{{ name }} AS NOT MATERIALIZED (
+    SELECT
+        __dbmine_group AS group_id
+        {%- for column in columns %},
+        CAST({{ value(column) }} AS VARCHAR) AS c{{ loop.index }}
+        {%- endfor +%}
+    FROM grouped
+),
+{% endmacro %}
+
+{# Raises dbmine's own error from SQL. #}
+{% macro refuse(function, message) %}error({{ ("dbmine." ~ function ~ ": " ~ message) | literal }}){% endmacro %}

@@ -1,10 +1,5 @@
-{% from "fragments/values.sql" import value %}
+{% from "fragments/groups.sql" import group_key %}
 {% from "patterns/entries.sql" import entries %}
-{% macro group_key(columns) %}
-{% if columns %}
-struct_pack({% for column in columns %}key_{{ loop.index }} := {{ value(column) }}{{ ", " if not loop.last }}{% endfor %})
-{%- else %}0{% endif %}
-{% endmacro %}
 {% set as_key = "::VARCHAR" if compare_as_text else "" %}
 WITH entries AS (
 {{ entries(function, baskets, "(SELECT *, " ~ group_key(groups) ~ " AS __dbmine_group FROM " ~ source.sql ~ ")", "__dbmine_group") -}}

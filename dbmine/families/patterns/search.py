@@ -97,4 +97,5 @@ def mining_run(
         algorithm,
         shape,
         groups,
+        scans=3,
     )

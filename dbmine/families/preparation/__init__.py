@@ -1,0 +1,1 @@
+"""Functions that return the source with columns changed or added."""

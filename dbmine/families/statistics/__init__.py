@@ -1,0 +1,1 @@
+"""Functions that describe columns and their dependencies."""

@@ -1,0 +1,91 @@
+"""A transformation as a pair: a fit that gives parameters, and SQL that applies them to a row."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from dbmine.core.errors import DbmineError
+from dbmine.core.plans import Plan, Query
+from dbmine.core.tables import Column, Kind, Table
+from dbmine.core.templates import macro
+
+# From a parameter's name and a column's position among the fitted ones, from 1, to SQL for its value.
+Parameters = Callable[[str, int], str]
+
+
+@dataclass(frozen=True)
+class Transform:
+    columns: tuple[Column, ...]
+    # From the parameters to SQL for each column that is changed or added, by name. None drops a column.
+    apply: Callable[[Parameters], Mapping[str, str | None]]
+    # From a table, its group columns and its copies of `columns`, to rows of the group columns, a column's
+    # position, and its `parameters`. A column that gets no row has NULL for them.
+    fit: Callable[[Table, tuple[Column, ...], tuple[Column, ...]], Plan] | None = None
+    parameters: tuple[str, ...] = ()
+    # A parameter without which a value cannot be transformed. It is NULL where the fit saw no values.
+    essential: str | None = None
+    # What stands in for a NULL parameter of the source's own fit, as when a column has only infinities.
+    neutral: Mapping[str, float] = field(default_factory=dict)
+    # Expressions over the row that `apply` uses more than once, by a name that starts with __dbmine_.
+    shared: Mapping[str, str] = field(default_factory=dict)
+
+
+def transformed(
+    function: str, transform: Transform, source: Table, fit_on: Table | None, groups: tuple[Column, ...]
+) -> Query:
+    """Every row of `source`, in its order, with the transform fitted per group and applied."""
+
+    def parameter(name: str, position: int) -> str:
+        return f"__dbmine_{name}[{'__dbmine_start + ' if groups else ''}{position}]"
+
+    fit = None
+    if transform.fit and fit_on:
+        fit = transform.fit(*_training(fit_on, groups, transform.columns))
+    elif transform.fit:
+        fit = transform.fit(replace(source, sql="__dbmine_input", stable=True), groups, transform.columns)
+    changed = dict(transform.apply(parameter))
+    if fit_on and transform.essential:
+        guard = macro("transforms/guard.sql", "guarded")
+        for name, expression in changed.items():
+            # A changed column needs its own parameters, and an added one needs those of all.
+            needs = [(c, p) for p, c in enumerate(transform.columns, 1) if c.name == name or not source.find(name)]
+            essentials = [(column, parameter(transform.essential, position)) for column, position in needs]
+            changed[name] = expression and guard(function, expression, essentials, fit_on.label, bool(groups))
+    outputs = {column.name: column.sql for column in source.columns} | changed
+    return Query(
+        "transforms/apply.sql",
+        {
+            "source": source,
+            "groups": groups,
+            "key_types": [_common_type(column, (fit_on or source).column(column.name)) for column in groups],
+            "fit": fit,
+            "read_twice": fit and not fit_on,
+            "parameters": transform.parameters,
+            "neutral": {} if fit_on else transform.neutral,
+            "width": len(transform.columns),
+            "shared": transform.shared,
+            "outputs": {name: expression for name, expression in outputs.items() if expression},
+        },
+    )
+
+
+def _common_type(column: Column, copy: Column) -> str:
+    """Equal keys have equal hashes only within one type."""
+    if column.type == copy.type:
+        return column.type
+    if column.kind is not Kind.NUMERIC:
+        return "VARCHAR"
+    return "TIMESTAMP" if column.is_temporal else "HUGEINT" if column.is_integer and copy.is_integer else "DOUBLE"
+
+
+def _training(
+    fit_on: Table, groups: tuple[Column, ...], columns: tuple[Column, ...]
+) -> tuple[Table, tuple[Column, ...], tuple[Column, ...]]:
+    copies = {column: fit_on.column(column.name) for column in (*groups, *columns)}
+    for column, copy in copies.items():
+        is_number = column.kind is copy.kind is Kind.NUMERIC and column.is_temporal == copy.is_temporal
+        is_category = column.kind is copy.kind is Kind.CATEGORICAL and "BOOLEAN" not in (column.type, copy.type)
+        if column.type != copy.type and not (is_number or is_category):
+            raise DbmineError(
+                f'column "{column.name}" is {column.type} in the source, but {copy.type} in {fit_on.label}; cast one'
+            )
+    return fit_on, tuple(copies[column] for column in groups), tuple(copies[column] for column in columns)
