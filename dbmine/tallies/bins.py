@@ -1,0 +1,63 @@
+"""Where bins of equal width or equal frequency begin and end.
+
+Edges run from the least value to the greatest. Bin i is [edges[i], edges[i + 1]), and the last one is closed.
+So the last two edges are equal where the greatest value has a bin to itself, as in a constant column.
+"""
+
+import math
+from decimal import Decimal
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dbmine.tallies.distribution import Distribution, Numbers
+
+Edges: TypeAlias = NDArray[np.float64]
+
+
+def width_edges(low: float, high: float, bins: int) -> Edges:
+    """Worked out exactly on the ends as they are written, so that 0.3 begins the fourth tenth of 0 to 1.
+
+    There are fewer bins only where too few doubles lie between the ends, which must be finite.
+    """
+    (a, a_scale), (b, b_scale) = (Decimal(repr(float(end))).as_integer_ratio() for end in (low, high))
+    scale = math.lcm(a_scale, b_scale)
+    first, last = a * (scale // a_scale), b * (scale // b_scale)
+    starts = {(first * (bins - step) + last * step) / (scale * bins) for step in range(bins)}
+    return np.array([*sorted(starts), high], np.float64)
+
+
+def frequency_edges(distribution: Distribution, bins: int) -> Edges:
+    """From the left, each bin takes as near an equal share of the remaining rows as it can without parting equal
+    values, and the larger of two that are as near. A bin begins at its least value.
+
+    No bin is empty, so ties may leave fewer bins. There must be a value.
+    """
+    edges: list[float] = []
+    start = passed = 0  # the rows before the next bin, and before this block
+    for values, counts in distribution.tallies():
+        end = passed + int(counts.sum())
+        ends = None
+        while len(edges) < bins:
+            left = bins - len(edges) + 1  # the bin that is open counts too
+            # Scaled by `left`, to stay in whole numbers.
+            goal = start * left + distribution.count - start if edges else 0
+            if goal >= end * left:
+                break
+            ends = passed + np.cumsum(counts) if ends is None else ends
+            at = int(np.searchsorted(ends, goal // left, side="right"))
+            before, after = int(ends[at] - counts[at]), int(ends[at])
+            if edges and (before == start or after * left - goal <= goal - before * left):
+                at += 1
+            if at == len(values):
+                break
+            edges.append(values[at])
+            start = int(ends[at] - counts[at])
+        passed, greatest = end, values[-1]
+    return np.array([*edges, greatest], np.float64)
+
+
+def bin_of(edges: Edges, values: Numbers) -> NDArray[np.intp]:
+    """Each value's bin, from 0. What lies beyond the edges goes to the end bins."""
+    return np.searchsorted(edges[1:-1], values, side="right")
