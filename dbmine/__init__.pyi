@@ -72,8 +72,8 @@ def association_rules(
         must_contain: Items that every pattern must hold, all of them.
         antecedent_in: The only items that an antecedent may hold.
         consequent_in: The only items that a consequent may hold.
-        drop_redundant: Leaves out a rule if another, with only a part of its antecedent, is at least as
-            confident.
+        drop_redundant: Leaves out a rule if it is at least as confident with only a part of its
+            antecedent.
         top: Returns only this many rows, the first in the result's order, per group.
         method: `eclat` searches in memory; `apriori` counts level by level in SQL, and can spill;
             `auto` takes `eclat` while the baskets fit. The rows are the same.
@@ -164,14 +164,15 @@ def read_baskets(
 ) -> DuckDBPyRelation:
     r"""Read a file that has one basket a line and no header.
 
-    Items are trimmed, and may stand in double quotes as in CSV. Empty fields and blank lines are
+    Items are trimmed, and may stand in double quotes as in CSV, within a line. Empty fields and blank lines are
     no items and no baskets.
 
     Arguments:
         path: A text file, or a glob of them, with one basket a line. It may be compressed.
         delimiter: The character between items; a space stands for any run of blanks. By default,
-            whichever of tab, semicolon, comma and `|` is on the most lines, or else a space unless the
-            file is a .csv or .tsv.
+            whichever of tab, semicolon, comma and `|` parts items on the most lines. A space wins where
+            more lines are numbers and blanks alone, and where none of them occurs, unless the file is a
+            .csv or .tsv.
 
     Returns:
         `basket` (counted from 1) and `item` (text), in the order of the file.

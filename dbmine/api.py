@@ -182,5 +182,5 @@ def _plain(value: Any) -> object:
     if isinstance(value, np.generic):
         return value.item()
     if hasattr(value, "as_integer_ratio"):  # Decimal, Fraction
-        return float(value)
+        return int(value) if value % 1 == 0 else float(value)
     return list(value) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)

@@ -77,8 +77,8 @@ def _declared(parameter: Parameter) -> str:
         hint = f"Literal{list(parameter.choices)}"
     if parameter.is_list:
         hint = f"Iterable[{hint}]"
-    if parameter.name == "path":
-        hint += " | PathLike[str]"
+    if parameter.is_lines:
+        hint = "str | PathLike[str]"
     if parameter.required:
         return f"{parameter.name}: {hint}"
     return f"{parameter.name}: {hint}{' | None' if parameter.default is None else ''} = {parameter.default!r}"

@@ -14,6 +14,7 @@ from dbmine.cli.output import Output
 from dbmine.cli.statements import run_sql
 from dbmine.core.errors import DbmineError
 from dbmine.core.registry import FUNCTIONS
+from dbmine.engine.csv.files import matches
 
 _INTERRUPTED = 130
 
@@ -43,7 +44,11 @@ def _run(options: argparse.Namespace) -> None:
     function = FUNCTIONS.get(options.verb)
     arguments = {p.name: getattr(options, p.name) for p in function.parameters if p.name in options} if function else {}
     for given in (options.database, *arguments.values()):
-        if output.path and isinstance(given, str) and os.path.realpath(given) == str(output.path.resolve()):
+        if (
+            output.path
+            and isinstance(given, str)
+            and os.path.realpath(output.path) in map(os.path.realpath, matches(given))
+        ):
             raise DbmineError(f"dbmine: --out would overwrite the input {given}; choose another file")
     if function and options.database and not Path(options.database).exists():
         raise DbmineError(f"dbmine: there is no database {options.database}")

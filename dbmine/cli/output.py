@@ -1,6 +1,7 @@
 """Writes a result as a table, CSV, JSON or Parquet."""
 
 import contextlib
+import itertools
 import re
 import shutil
 import sys
@@ -16,6 +17,7 @@ from dbmine.core.templates import identifier, literal
 
 FORMATS = ("table", "csv", "json", "parquet")
 _ROWS_ON_SCREEN = 40
+_ROWS_FOR_WIDTHS = 10_000
 _CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), 127)}
 _FORMULA = r"^([\s]*[=+\-@]|[\t\r])"
 _PLAIN_NUMBER = r"[+-]?\d*\.?\d+"
@@ -62,7 +64,8 @@ class Output:
 
     def _save(self, rows: duckdb.DuckDBPyRelation, path: Path) -> None:
         if self.format == "table":
-            path.write_text("".join(_aligned(rows)), encoding="utf-8")
+            with path.open("w", encoding="utf-8") as file:
+                file.writelines(_aligned(rows))
             return
         cell = {"csv": _spreadsheet_cell, "json": _json_cell}.get(self.format)
         columns = enumerate(zip(rows.columns, rows.types, strict=True), 1)
@@ -74,10 +77,11 @@ class Output:
 def _aligned(rows: duckdb.DuckDBPyRelation) -> Iterator[str]:
     """Every row in full, which DuckDB's own box does not offer."""
     texts = rows.project(", ".join(f"coalesce(CAST(#{n + 1} AS VARCHAR), 'NULL')" for n in range(len(rows.columns))))
-    lines = [[cell.translate(_CONTROLS) for cell in line] for line in [rows.columns, *texts.fetchall()]]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    for line in lines:
+    cells = itertools.chain([rows.columns], texts.iter_rows())
+    lines = ([cell.translate(_CONTROLS) for cell in line] for line in cells)
+    header, *first = itertools.islice(lines, _ROWS_FOR_WIDTHS)
+    widths = [max(map(len, column)) for column in zip(header, *first, strict=True)]
+    for line in itertools.chain([header, ["-" * width for width in widths]], first, lines):
         yield "  ".join(map(str.ljust, line, widths)).rstrip() + "\n"
 
 

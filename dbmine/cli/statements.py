@@ -35,7 +35,9 @@ def _run_script(con: duckdb.DuckDBPyConnection, script: str, output: Output) -> 
         rows: duckdb.DuckDBPyRelation | None = con.sql(statement)
         if rows is None or (statement.type != duckdb.StatementType.SELECT and rows.columns in _ACKNOWLEDGEMENTS):
             continue
-        if shows_all or statement is wanted[0]:
+        if shows_all and statement.type == duckdb.StatementType.EXPLAIN:
+            print(*(plan for *_, plan in rows.fetchall()))
+        elif shows_all or statement is wanted[0]:
             output.write(rows)
             has_written = True
         else:

@@ -17,6 +17,14 @@ class Value:
     """Marks an argument that is a value of the data, such as an item. The plan receives its text."""
 
 
+class Labels:
+    """Marks an argument that names columns of labels, which a CSV file's typing must keep apart."""
+
+
+class Lines:
+    """Marks a source that is the path of a text file. The plan receives a table of the one column `line`."""
+
+
 @dataclass(frozen=True)
 class Range:
     low: float = -math.inf
@@ -52,6 +60,8 @@ class Parameter:
     doc: str
     type: type  # a key of _NOUNS
     is_list: bool
+    is_lines: bool
+    names_labels: bool
     choices: tuple[str, ...]
     range: Range
     required: bool
@@ -73,6 +83,8 @@ class Parameter:
             doc=" ".join(notes[-1].split()),
             type=str if choices else Value if Value in notes else hint,
             is_list=is_list,
+            is_lines=Lines in notes,
+            names_labels=Labels in notes,
             choices=choices,
             range=next((note for note in notes if isinstance(note, Range)), Range()),
             required=required,
@@ -84,6 +96,8 @@ class Parameter:
     def expectation(self) -> str:
         if self.choices:
             return "one of " + ", ".join(f"'{choice}'" for choice in self.choices)
+        if self.is_lines:
+            return "a file path or glob"
         one, many = _NOUNS[self.type]
         return f"{'a list of ' + many if self.is_list else one} {self.range}".strip()
 
@@ -129,9 +143,9 @@ def _shown(given: object) -> str:
 
 
 Source = Annotated[Table, "The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT."]
-GroupBy = Annotated[list[str] | None, "Gives one result per group, with these columns first."]
+GroupBy = Annotated[list[str] | None, Labels, "Gives one result per group, with these columns first."]
 Exclude = Annotated[list[str] | None, "Columns to leave out."]
-Categorical = Annotated[list[str] | None, "Numeric columns to treat as categories."]
+Categorical = Annotated[list[str] | None, Labels, "Numeric columns to treat as categories."]
 Columns = Annotated[list[str] | None, "The columns to use. By default, all that suit."]
 FitOn = Annotated[Table | None, "Takes the statistics from this source instead, so that test rows never leak in."]
 Prefix = Annotated[str, "Goes before the names of the added columns."]

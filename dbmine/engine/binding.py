@@ -16,9 +16,10 @@ from collections.abc import Callable
 from typing import Any
 
 from dbmine.core.errors import DbmineError, signed
+from dbmine.core.parameters import Parameter
 from dbmine.core.plans import Plan, Run
 from dbmine.core.registry import lookup
-from dbmine.core.tables import Table
+from dbmine.core.tables import Table, folded
 from dbmine.core.templates import literal, render
 from dbmine.engine import runs, sigint, sources
 from dbmine.engine.row_types import parse_row_type, row_type_sql
@@ -47,7 +48,8 @@ def _stage(build: Callable[[str], str]) -> Callable[[str], str]:
 
 @_stage
 def bind(call: str) -> str:
-    facts = {name: sql for name, given in _given_sources(call).items() if (sql := sources.access_probe(given))}
+    probes = {p.name: sources.access_probe(p, given) for p, given in _checked(call).items() if p.type is Table}
+    facts = {name: sql for name, sql in probes.items() if sql}
     if not facts:
         return _open_sources(call, {})
     facts["threads"] = "current_setting('threads')"
@@ -75,17 +77,22 @@ def plan(call_text: str) -> str:
     return sql
 
 
-def _given_sources(call_text: str) -> dict[str, Any]:
+def _checked(call_text: str) -> dict[Parameter, Any]:
+    """The arguments that the call has, defaults included."""
     call = json.loads(call_text)
     function = lookup(call["function"])
     arguments = function.check(call["arguments"])
-    return {p.name: arguments[p.name] for p in function.sources if arguments[p.name] is not None}
+    return {p: arguments[p.name] for p in function.parameters if arguments[p.name] is not None}
 
 
 def _open_sources(call_text: str, known: dict[str, Any]) -> str:
+    arguments = _checked(call_text)
+    named = (given if p.is_list else [given] for p, given in arguments.items() if p.names_labels)
+    labels = frozenset(folded(name) for names in named for name in names)
     readers = {
-        name: sources.reader(given, known.get(name), known.get("threads", 1))
-        for name, given in _given_sources(call_text).items()
+        p.name: sources.reader(p, given, known.get(p.name), known.get("threads", 1), labels)
+        for p, given in arguments.items()
+        if p.type is Table
     }
     ctes = {f"__dbmine_{name}": reader.sql for name, reader in readers.items()}
     facts = {name: row_type_sql(f"__dbmine_{name}") for name in readers}

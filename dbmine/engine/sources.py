@@ -5,12 +5,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from dbmine.core.errors import DbmineError
+from dbmine.core.parameters import Parameter
 from dbmine.core.tables import Column, folded
 from dbmine.core.templates import identifier, literal
-from dbmine.engine.csv import reader as csv_reader
+from dbmine.engine.csv import files
+from dbmine.engine.csv.reader import select_lines, select_table
 
-_SELECT = re.compile(r"(\s|--[^\n]*\n|/\*.*?\*/)*(\(\s*)*(select|from|with|values|unpivot)[\s(*'\"]", re.I | re.S)
+_SELECT = re.compile(r"(\s|--[^\n]*\n|/\*.*?\*/)*(\(\s*)*(select|from|with|values|pivot|unpivot)[\s(*'\"]", re.I | re.S)
 _FILE = re.compile(r".*\.(parquet|csv|tsv|tab|txt|json|jsonl|ndjson)(\.gz|\.zst)?", re.I | re.S)
+_OTHER_FILE = re.compile(r"[.~]*/.*|.*\.(dat|xlsx?|ods|arff|gz|zip)", re.I | re.S)
 _NAME_PART = r'"(?:[^"]|"")+"|[^"./\\]+'
 _QUALIFIED_NAME = re.compile(rf"(?:{_NAME_PART})(?:\.(?:{_NAME_PART})){{0,2}}")
 _STABLE, _UNSTABLE = "'BIGINT'", "'VARCHAR'"
@@ -23,12 +27,20 @@ class Reader:
     stability_probe: str  # an expression whose value goes to `is_stable`
 
 
-def access_probe(given: str | dict[str, Any]) -> str | None:
+def access_probe(parameter: Parameter, given: str | dict[str, Any]) -> str | None:
     """For a file that dbmine inspects itself, an expression that the caller must be able to bind."""
-    return csv_reader.access_probe(given) if isinstance(given, str) and _format(given) == "csv" else None
+    if isinstance(given, str) and (parameter.is_lines or _format(given) == "csv"):
+        return files.access_probe(given)
+    return None
 
 
-def reader(given: str | dict[str, Any], access: str | None, threads: int) -> Reader:
+def reader(
+    parameter: Parameter, given: str | dict[str, Any], access: str | None, threads: int, labels: frozenset[str]
+) -> Reader:
+    if parameter.is_lines:
+        if not isinstance(given, str):
+            raise DbmineError(f"{parameter.name} must be {parameter.expectation}")
+        return Reader(given, select_lines(given, files.LocalFiles.find(given, access, threads)), _UNSTABLE)
     if isinstance(given, dict):  # an object that the Python API has put under a name
         return Reader(given["label"], f"FROM {_name(given['name'])}", _STABLE if given["stable"] else _UNSTABLE)
     match _format(given):
@@ -37,10 +49,15 @@ def reader(given: str | dict[str, Any], access: str | None, threads: int) -> Rea
         case "parquet":
             return Reader(given, f"FROM read_parquet({literal(given)}, union_by_name := true)", _STABLE)
         case "csv":
-            return Reader(given, csv_reader.select(given, access, threads), _UNSTABLE)
+            return Reader(given, select_table(given, files.LocalFiles.find(given, access, threads), labels), _UNSTABLE)
         case "json":
             options = "sample_size := -1, union_by_name := true"
             return Reader(given, f"FROM read_json({literal(given)}, {options})", _UNSTABLE)
+    if _OTHER_FILE.fullmatch(given):
+        raise DbmineError(
+            f"cannot tell how to read {given}; a path must end in .csv, .tsv, .txt, .parquet, .json or .jsonl. "
+            "For one basket a line use read_baskets, and for anything else pass a SELECT"
+        )
     name = _name(given)
     # Only a stored table has a rowid; for anything else the name binds to the outer text column.
     rowid_type = f"typeof((SELECT (SELECT rowid FROM {name}) FROM (SELECT '' AS rowid)))"

@@ -86,7 +86,6 @@ def find_rules(
     """
     salts, hashes, table = index
     chosen = np.empty(len(salts) + 1, np.int64)
-    removable = np.empty(len(salts), np.uint64)
     found = 0
     for row in rows:
         start, end, count = offsets[row], offsets[row + 1], counts[row]
@@ -117,11 +116,8 @@ def find_rules(
                     lift = _lift(count, counts[antecedent], counts[consequent], wanted.baskets)
                     is_rule = not barred and lift >= wanted.min_lift
                     if is_rule and wanted.drop_redundant:
-                        options = 0
-                        for entry in range(offsets[antecedent], offsets[antecedent + 1]):
-                            removable[options] = salts[codes[entry]]
-                            options += not wanted.required[codes[entry]]
-                        is_rule = not _is_redundant(hashes, table, counts, row, antecedent, removable[:options])
+                        members = codes[offsets[antecedent] : offsets[antecedent + 1]]
+                        is_rule = not _is_redundant(index, counts, row, antecedent, members)
                     if is_rule:
                         if found == len(out):
                             return found + 1
@@ -146,14 +142,15 @@ def _lift(joint: int, antecedent: int, consequent: int, baskets: int) -> float:
 
 
 @helper
-def _is_redundant(hashes: Words, table: Codes, counts: Ints, row: int, antecedent: int, removable: Words) -> bool:
-    """Whether the rule is at least as confident without some of the items whose salts are `removable`."""
+def _is_redundant(index: ItemsetIndex, counts: Ints, row: int, antecedent: int, members: Codes) -> bool:
+    """Whether the rule is at least as confident without some of its antecedent's `members`."""
+    salts, hashes, table = index
     # One item at a time comes first, as that settles most rules.
-    for turn in range(len(removable) + (1 << len(removable)) - 1):
-        subset = 1 << turn if turn < len(removable) else turn - len(removable) + 1
+    for turn in range(len(members) + (1 << len(members)) - 1):
+        subset = 1 << turn if turn < len(members) else turn - len(members) + 1
         removed = np.uint64(0)
-        for option in range(len(removable)):
-            removed += removable[option] * np.uint64(subset >> option & 1)
+        for option in range(len(members)):
+            removed += salts[members[option]] * np.uint64(subset >> option & 1)
         if removed != hashes[antecedent]:
             joint = counts[table[_place(hashes, table, hashes[row] - removed)]]
             alone = counts[table[_place(hashes, table, hashes[antecedent] - removed)]]

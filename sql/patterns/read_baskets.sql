@@ -1,37 +1,52 @@
-WITH lines AS {{ "" if patterns | length > 1 else "NOT " }}MATERIALIZED (
-    SELECT line
-    FROM read_csv(
-        {{ path | literal }}, auto_detect := false, header := false, hive_partitioning := false,
-        delim := chr(1), quote := '', escape := '', strict_mode := false,
-        columns := {line: 'VARCHAR'})
-),
+{% macro split(delimiter) %}
+CASE WHEN contains(line, '"') THEN regexp_extract_all(line, {{ patterns[delimiter] | literal }})
+                ELSE string_split({{ "replace(line, chr(9), ' ')" if delimiter == " " else "line" }}, {{ delimiter | literal }}) END
+{%- endmacro %}
+{% set quoted = '"(?:[^"]|"")*"' %}
+WITH lines AS {{ "" if patterns | length > 1 else "NOT " }}MATERIALIZED (FROM {{ path.sql }}),
 {% if patterns | length > 1 %}
--- On how many lines each delimiter stands outside quotation marks. A space wins only if no other occurs.
+-- For each delimiter: on how many lines it parts items, and on how many it occurs at all.
 votes AS (
     SELECT [
         {% for delimiter in patterns %}
-        {{ 0 if delimiter == " " else "count(*) FILTER (contains(bare, " ~ delimiter | literal ~ "))" }},
+        {% if delimiter == " " %}
+        [count(*) FILTER (regexp_full_match(inside, '\d+( +\d+)+')), 0],
+        {% else %}
+        [count(*) FILTER (contains(inside, {{ delimiter | literal }})), count(*) FILTER (contains(line, {{ delimiter | literal }}))],
+        {% endif %}
         {% endfor %}
     ] AS votes
-    FROM (SELECT regexp_replace(line, '"[^"]*"', '', 'g') AS bare FROM lines)
+    FROM (
+        SELECT line, rtrim(line, {{ " \t;,|" | literal }}) AS inside
+        FROM (
+            SELECT CASE WHEN contains(line, '"') THEN regexp_replace(line, '(^|[\s;,|]){{ quoted }}', '\1x', 'g') ELSE line END AS line
+            FROM lines
+        )
+    )
 ),
 {% endif %}
-split AS (
-    SELECT list_filter(list_transform(
+fields AS (
+    SELECT list_transform(
         {% if patterns | length > 1 %}
         CASE (SELECT list_position(votes, list_max(votes)) FROM votes)
-            {% for pattern in patterns.values() %}
-            WHEN {{ loop.index }} THEN regexp_extract_all(line, {{ pattern | literal }})
+            {% for delimiter in patterns %}
+            WHEN {{ loop.index }} THEN {{ split(delimiter) }}
             {% endfor %}
         END,
         {% else %}
-        regexp_extract_all(line, {{ patterns.values() | first | literal }}),
+        {{ split(patterns | first) }},
         {% endif %}
-        lambda field: trim(CASE
-            WHEN trim(field) LIKE '"%"' THEN replace(trim(field)[2:-2], '""', '"')
-            ELSE field
-        END)), lambda item: item <> '') AS items
+        lambda field: trim(field, {{ " \t\u00a0" | literal }})) AS fields
     FROM lines
+),
+baskets AS (
+    SELECT list_filter(list_transform(fields, lambda field: CASE
+        WHEN NOT starts_with(field, '"') THEN field
+        WHEN regexp_full_match(field, '{{ quoted }}') THEN trim(replace(field[2:-2], '""', '"'))
+        WHEN contains(field[2:], '"') THEN field
+        ELSE error({{ ("dbmine." ~ function ~ ": " ~ path.label ~ " has a quotation mark that its line does not close: ") | literal }} || field)
+    END), lambda item: item <> '') AS items
+    FROM fields
 )
 SELECT basket, unnest(items) AS item
-FROM (SELECT row_number() OVER () AS basket, items FROM split WHERE len(items) > 0)
+FROM (SELECT row_number() OVER () AS basket, items FROM baskets WHERE len(items) > 0)

@@ -81,6 +81,8 @@ def test_a_failure_leaves_the_output_file_as_it_was(run, workdir):
         ([*RULES[:3], "prodct"], 1, 'dbmine.association_rules: no column "prodct"'),
         ([*RULES, "--min-support", "1%"], 1, "min_support must be a number above 0 and at most 1, not '1%'"),
         ([*RULES, "--out", "examples/orders.csv"], 1, "would overwrite the input"),
+        ([RULES[0], "examples/o*.csv", "--out", "examples/orders.csv"], 1, "would overwrite the input"),
+        ([RULES[0], "orders.dat"], 1, "cannot tell how to read orders.dat"),
         ([*RULES, "--out", "r.xlsx"], 1, "add --format"),
         ([*RULES, "--database", "none.duckdb"], 1, "there is no database none.duckdb"),
         ([*RULES, "--colour"], 2, "unrecognized arguments: --colour"),

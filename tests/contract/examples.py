@@ -49,7 +49,7 @@ def over(examples):
 
 
 ALL = [Example(name, function.example) for name, function in FUNCTIONS.items()]
-WITH_SOURCE = [example for example in ALL if FUNCTIONS[example.function].sources]
+WITH_SOURCE = [example for example in ALL if any(not p.is_lines for p in FUNCTIONS[example.function].sources)]
 
 
 def same(found, expected):

@@ -5,7 +5,8 @@ import duckdb
 import pytest
 
 import dbmine
-from dbmine.engine import sources
+from dbmine.engine.csv.files import LocalFiles, access_probe
+from dbmine.engine.csv.reader import select_table
 
 
 @pytest.fixture
@@ -13,8 +14,8 @@ def read(con, tmp_path):
     def read(content, name="t.csv", pattern=None):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         path = str(tmp_path / (pattern or name))
-        ((access,),) = con.execute(f"SELECT {sources.access_probe(path)}").fetchall()
-        relation = con.sql(sources.reader(path, access, 2).sql)
+        ((access,),) = con.execute(f"SELECT {access_probe(path)}").fetchall()
+        relation = con.sql(select_table(path, LocalFiles.find(path, access, 2), frozenset()))
         return dict(zip(relation.columns, map(list, zip(*relation.fetchall(), strict=True)), strict=True))
 
     return read
@@ -37,7 +38,9 @@ def test_types_come_from_the_whole_file(read):
         (["YES", "NO", "NA"], ["YES", "NO", None]),
         (["12345678901234567890", "12345678901234567891"], ["12345678901234567890", "12345678901234567891"]),
         (['"1,234.50"', "7"], [1234.5, 7]),
-        (['"$1,200"', "(5)", "3.5-", "\u22122", "12 %", "#DIV/0!"], [1200, -5, -3.5, -2, 12, None]),
+        (['"$1,200"', "(5)", "3.5-", "\u22122", "#DIV/0!"], [1200, -5, -3.5, -2, None]),
+        (["12 %", "5%"], [12, 5]),
+        (["$5", "€5"], ["$5", "€5"]),
         (["5 Jan 2024", '"March 1, 2024"'], [datetime.date(2024, 1, 5), datetime.date(2024, 3, 1)]),
         (["2024-02-29"], [datetime.date(2024, 2, 29)]),
         (["2023-02-29"], ["2023-02-29"]),
@@ -97,6 +100,7 @@ def test_clear_columns_decide_an_ambiguous_one(read):
         ("a,b\nkg,EUR\n1,2\n3,4\n5,6\n", "second header line"),
         ("id,b\n1,2\n2,4\nTotal,6\n", "row of totals"),
         ("a,b\n1,2\n  \n3,4\n", "nothing but spaces in line 3"),
+        ("colour,\nred,big\nblue,small\n", "line 1 of .* may be a title or an incomplete header"),
         ("1,tea\n2,jam\n", "has no header"),
         (b"a,b\n1,caf\xe9\n", "is not UTF-8"),
         ("a,b\n1,x\n".encode("utf-16"), "is not UTF-8"),
@@ -116,6 +120,33 @@ def test_an_ambiguous_column_does_not_hinder_a_call_that_leaves_it_alone(con, tm
 
 
 def test_a_file_is_not_inspected_for_a_caller_who_could_not_read_it(tmp_path):
+    path = str(tmp_path / "t.csv")
     (tmp_path / "t.csv").write_text("secret,names\n1,2\n")
     with pytest.raises(dbmine.DbmineError, match="call again"):
-        sources.reader(str(tmp_path / "t.csv"), "STRUCT(guess VARCHAR)", 1)
+        select_table(path, LocalFiles.find(path, "STRUCT(guess VARCHAR)", 1), frozenset())
+
+
+@pytest.mark.parametrize(
+    ("cells", "items"),
+    [
+        (["250.1", "250.10"], ["250.1", "250.10"]),
+        (["1000", "1E3"], ["1000", "1E3"]),
+        (['"101,102"', '"101,102,103"'], ["101,102", "101,102,103"]),
+        (["2.5", "10.0"], [2.5, 10.0]),
+    ],
+)
+def test_labels_that_look_like_numbers_stay_apart(con, tmp_path, cells, items):
+    (tmp_path / "t.csv").write_text("id,code\n" + "".join(f"1,{cell}\n" for cell in cells))
+    found = dbmine.frequent_itemsets(tmp_path / "t.csv", "id", "CODE", min_count=1, kind="maximal", con=con)
+    assert found.fetchall()[0][0] == items
+
+
+def test_the_files_of_a_glob_must_have_the_same_columns(read):
+    read("a,b\n1,x\n", "1.csv")
+    with pytest.raises(dbmine.DbmineError, match='differ in the columns "b", "c"'):
+        read("a,c\n1,x\n", "2.csv", "*.csv")
+
+
+def test_a_thousand_columns(read):
+    table = read("\n".join(",".join(f"{prefix}{n}" for n in range(1200)) for prefix in ("x", "", "0.")))
+    assert (len(table), table["x1199"]) == (1200, [1199, 0.1199])

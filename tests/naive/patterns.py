@@ -53,8 +53,8 @@ def rules(
                 kept[left, right] = (lift, confidence, both)
     found = []
     for (left, right), (lift, confidence, both) in kept.items():
-        simpler = (kept.get((fewer, right)) for fewer in subsets(left, len(left) - 1))
-        if not (drop_redundant and any(rival and rival[1] >= confidence for rival in simpler)):
+        simpler = (Fraction(counts[tuple(sorted(x + right))], counts[x]) for x in subsets(left, len(left) - 1))
+        if not (drop_redundant and any(rival >= confidence for rival in simpler)):
             order = (-lift, -confidence, -both, len(left), left, len(right), right)
             found.append((order, (list(left), list(right), both, *measures(both, counts[left], counts[right], n))))
     return [row for _, row in sorted(found)][:top]

@@ -24,12 +24,11 @@ class Format:
     pattern: str
     conversion: str = "{}"  # SQL around the cell's text
     markers: tuple[str, ...] = MARKERS
-    evidence: str = "true"  # SQL that at least one cell must satisfy
+    mark: str = "CAST(NULL AS VARCHAR)"  # SQL for what must be the same in all cells where it is not NULL
+    needs_mark: bool = False
+    is_plain: bool = False  # whether it is a number as programs write it
     convention: str = ""  # what must be known to read it, such as the decimal sign
     reading: str = ""  # how it answers that
-
-    def present(self, cell: str) -> str:
-        return f"{cell} NOT IN ({', '.join(map(literal, self.markers))})"
 
     def fits(self, cell: str) -> str:
         matches = f"regexp_full_match({cell}, {literal(self.pattern)})"
@@ -38,7 +37,10 @@ class Format:
         return matches
 
     def value(self, cell: str) -> str:
-        return f"CASE WHEN {self.present(cell)} THEN {self._converted(cell)} END"
+        if not self.markers:
+            return self._converted(cell)
+        # DuckDB would plan a long IN list as a join, one per column.
+        return f"CASE WHEN NOT list_contains({literal(self.markers)}, {cell}) THEN {self._converted(cell)} END"
 
     def _converted(self, cell: str) -> str:
         return f"CAST({self.conversion.replace('{}', cell)} AS {self.type})"
@@ -55,11 +57,12 @@ def _numbers(sign: str, other: str) -> list[Format]:
     dressed = rf"{plain}|[+{_MINUS}-]?{amount}|\({amount}\)|{amount}-"
     bare = f"translate({{}}, {literal(f'{sign}{_MINUS}({other}{_GAPS}{_CURRENCIES}%)')}, '.--')"
     undressed = f"regexp_replace({bare}, '^(.*)-$', '-\\1')"
+    unit = f"nullif(regexp_extract({{}}, '[{_CURRENCIES}%]'), '')"
     how: dict[str, Any] = {"convention": "decimal", "reading": f"with the decimal sign '{sign}'"}
     return [
-        Format("DOUBLE", plain, "{}" if sign == "." else "replace({}, ',', '.')", **how),
+        Format("DOUBLE", plain, "{}" if sign == "." else "replace({}, ',', '.')", is_plain=True, **how),
         Format("BIGINT", f"-?({whole})", bare, **how),
-        Format("DOUBLE", dressed, undressed, **how),
+        Format("DOUBLE", dressed, undressed, mark=unit, **how),
     ]
 
 
@@ -94,7 +97,8 @@ FORMATS = (
         "VARCHAR",
         "[A-Z]{2,5}",
         markers=tuple(marker for marker in _TEXT_MARKERS if marker != "NA"),
-        evidence="length({}) = 2 AND {} NOT IN ('NA', 'NO', 'OK')",
+        mark="CASE WHEN length({}) = 2 AND {} NOT IN ('NA', 'NO', 'OK') THEN 'code' END",
+        needs_mark=True,
     ),
 )
 
@@ -114,6 +118,6 @@ def settle(columns: Mapping[str, Sequence[Format]], delimiter: str) -> dict[str,
     settled = {}
     for name, formats in columns.items():
         backed = [format for format in formats if format.reading in clear]
-        is_plain = len(formats) == 2 and formats[0].conversion == "{}" and delimiter != ";"
-        settled[name] = backed if len(backed) == 1 else formats[:1] if is_plain else formats
+        is_usual = len(formats) == 2 and formats[0].conversion == "{}" and delimiter != ";"
+        settled[name] = backed if len(backed) == 1 else formats[:1] if is_usual else formats
     return settled

@@ -59,6 +59,12 @@ def find_layout(path: str, lines: Sequence[str]) -> Layout:
             f"{path} has no header: line {skip + 1} looks like data; add a line of column names, "
             "or pass a SELECT over read_csv with header := true or false"
         )
+    is_under_title = skip and any(rows[skip - 1]) and not rows[skip - 1][0].startswith(("#", "sep="))
+    if is_under_title and not _names_numbers(header, body):
+        raise DbmineError(
+            f"line {skip} of {path} may be a title or an incomplete header; "
+            "delete it, put a blank line below it, or name every column in it"
+        )
     if _continues_header(body):
         raise DbmineError(
             f"{path} has a second header line, of names or units, above its numbers; keep one line of names"
@@ -116,7 +122,12 @@ def _looks_like_data(header: Sequence[str], body: Sequence[Sequence[str]]) -> bo
         steps = {int(after) - int(before) for before, after in itertools.pairwise(numbers)}
         if len(steps) == 1 and 0 not in steps:
             return False
-    return not any(
+    return not _names_numbers(header, body)
+
+
+def _names_numbers(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
+    """Whether a word stands above numbers, as only a header's does."""
+    return any(
         cell
         and not _NUMBER.fullmatch(cell)
         and any(_NUMBER.fullmatch(row[position]) for row in body if len(row) > position)

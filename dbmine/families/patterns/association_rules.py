@@ -52,7 +52,7 @@ def association_rules(
     antecedent_in: Annotated[list[str] | None, Value, "The only items that an antecedent may hold."] = None,
     consequent_in: Annotated[list[str] | None, Value, "The only items that a consequent may hold."] = None,
     drop_redundant: Annotated[
-        bool, "Leaves out a rule if another, with only a part of its antecedent, is at least as confident."
+        bool, "Leaves out a rule if it is at least as confident with only a part of its antecedent."
     ] = False,
     top: Top = None,
     method: Method = "auto",

@@ -6,19 +6,24 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from dbmine.core.errors import DbmineError
+from dbmine.core.parameters import Labels
 from dbmine.core.tables import Column, Kind, Table
 
-Basket = Annotated[str | None, "The column that says which basket a row belongs to. Without it, each row is a basket."]
+Basket = Annotated[
+    str | None, Labels, "The column that says which basket a row belongs to. Without it, each row is a basket."
+]
 Item = Annotated[
     str | None,
+    Labels,
     """The column of items, or a LIST column of them. Without it, a row's items are the names of its true
     BOOLEAN columns, and `column=value` for its other categorical columns.""",
 ]
 ItemColumns = Annotated[
-    list[str] | None, "Without `item`: the columns that give items. By default, all categorical ones."
+    list[str] | None, Labels, "Without `item`: the columns that give items. By default, all categorical ones."
 ]
 
 _NARROW_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT")
+_OTHER_SHAPES = "name basket and item, cast 0/1 flags to BOOLEAN, or list numeric columns in categorical := [...]"
 LABEL_TYPES = ("INTEGER", "BIGINT", "VARCHAR")
 
 
@@ -47,10 +52,12 @@ class Baskets:
         return "BIGINT" if self.element.type in ("BIGINT", "UINTEGER") else "VARCHAR"
 
     def named_items(self, argument: str, values: Sequence[str] | None) -> list[str] | None:
+        scale = re.fullmatch(r"DECIMAL\(\d+,(\d+)\)", self.element.type)
+        exact = rf"-?\d+(\.\d{{0,{scale[1] if scale else 0}}}0*)?"
         for value in values or ():
             # A cast would round 1.5 to another item.
-            if self.element.is_integer and not re.fullmatch(r"-?\d+(\.0*)?", value):
-                raise DbmineError(f"{argument} has '{value}', but the items are whole numbers")
+            if (scale or self.element.is_integer) and not re.fullmatch(exact, value):
+                raise DbmineError(f"{argument} has '{value}', but the items are {self.element.type}")
         return None if values is None else list(dict.fromkeys(values))
 
 
@@ -88,11 +95,14 @@ def find_baskets(
     for column in chosen:
         if column.kind is Kind.LIST:
             raise _list_is_not_the_item(column)
+    # One text column gives one item a row, so the caller meant another shape, or flags that are numbers.
+    has_others = basket_column or any(
+        c.kind is Kind.NUMERIC for c in source.choose(None, exclude, bool, [*groups, *chosen])
+    )
+    if len(chosen) == 1 and chosen[0].type != "BOOLEAN" and columns is None and has_others:
+        raise DbmineError(f'only "{chosen[0].name}" of {source.label} would give items, one a row; {_OTHER_SHAPES}')
     if not chosen:
-        raise DbmineError(
-            f"{source.label} has no BOOLEAN or text column to take items from; name basket and item, "
-            "cast 0/1 flags to BOOLEAN, or list numeric columns in categorical := [...]"
-        )
+        raise DbmineError(f"{source.label} has no BOOLEAN or text column to take items from; {_OTHER_SHAPES}")
     return Baskets(basket_column, None, chosen)
 
 

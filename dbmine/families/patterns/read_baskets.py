@@ -2,22 +2,25 @@ import re
 from typing import Annotated
 
 from dbmine.core.errors import DbmineError
+from dbmine.core.parameters import Lines
 from dbmine.core.plans import Plan, Query
 from dbmine.core.registry import table_function
+from dbmine.core.tables import Table
 
 
 @table_function()
 def read_baskets(
-    path: Annotated[str, "A text file, or a glob of them, with one basket a line. It may be compressed."],
+    path: Annotated[Table, Lines, "A text file, or a glob of them, with one basket a line. It may be compressed."],
     delimiter: Annotated[
         str | None,
         """The character between items; a space stands for any run of blanks. By default, whichever of tab,
-        semicolon, comma and `|` is on the most lines, or else a space unless the file is a .csv or .tsv.""",
+        semicolon, comma and `|` parts items on the most lines. A space wins where more lines are numbers and
+        blanks alone, and where none of them occurs, unless the file is a .csv or .tsv.""",
     ] = None,
 ) -> Plan:
     """Read a file that has one basket a line and no header.
 
-    Items are trimmed, and may stand in double quotes as in CSV. Empty fields and blank lines are
+    Items are trimmed, and may stand in double quotes as in CSV, within a line. Empty fields and blank lines are
     no items and no baskets.
 
     Returns:
@@ -30,12 +33,13 @@ def read_baskets(
         delimiter = "\t"
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise DbmineError(f"delimiter must be one character other than a quotation mark, not '{delimiter}'")
-    is_spreadsheet = re.search(r"\.[ct]sv(\.\w+)?$", path, re.I)
+    is_spreadsheet = re.search(r"\.[ct]sv(\.\w+)?$", path.label, re.I)
     # The first wins a tie, which includes a file that has none of them.
     candidates = [delimiter] if delimiter else [*([] if is_spreadsheet else " "), "\t", ";", ",", "|"]
     return Query("patterns/read_baskets.sql", {"path": path, "patterns": {c: _field_pattern(c) for c in candidates}})
 
 
 def _field_pattern(delimiter: str) -> str:
-    ends = r"\s" if delimiter == " " else rf"\x{{{ord(delimiter):x}}}"
-    return rf' *"(?:[^"]|"")*" *|[^{ends}]+' if delimiter != " " else rf'"(?:[^"]|"")*"|[^{ends}]+'
+    """A field runs to the next delimiter, not counting those inside quotation marks that open it."""
+    ends, indent = (r"\s", "") if delimiter == " " else (rf"\x{{{ord(delimiter):x}}}", " *")
+    return rf'{indent}"(?:[^"]|"")*"[^{ends}]*|[^{ends}]+'

@@ -22,7 +22,7 @@ def read(con, tmp_path, content, name="baskets.txt", **options):
         b"tea \ntea  jam \n rice jam oats \n",
         b'"tea"\n"tea","jam"\n"rice", "jam",oats\n',
         b"tea\rtea|jam\rrice|jam|oats\r",
-        b"tea\r\ntea,jam\nrice,jam,oats\n",
+        b"tea\t\ntea,jam\t\nrice,jam,oats\t\n",
     ],
 )
 def test_files_as_people_save_them(con, tmp_path, content):
@@ -36,6 +36,33 @@ def test_a_compressed_file(con, tmp_path):
 def test_items_keep_their_spaces_quotes_and_zeros(con, tmp_path):
     found = read(con, tmp_path, b'whole milk,"jam, red","12"" pizza",007,7" disc\n')
     assert [item for _, item in found] == ["whole milk", "jam, red", '12" pizza', "007", '7" disc']
+
+
+@pytest.mark.parametrize(
+    ("content", "items"),
+    [
+        (b'"Big" Cola,jam', ['"Big" Cola', "jam"]),
+        (b'12" pizza,14" pizza', ['12" pizza', '14" pizza']),
+        (b"1 2\n2,5 3\n4 5\n", ["1", "2", "2,5", "3", "4", "5"]),
+        (b"whole milk;;\nred jam;;\n", ["whole milk", "red jam"]),
+    ],
+)
+def test_what_looks_like_a_quote_or_a_delimiter_but_is_none(con, tmp_path, content, items):
+    assert [item for _, item in read(con, tmp_path, content)] == items
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"tea,jam\r\noats\rmilk,jam\r\n", "mixes kinds of line ends"),
+        (b"tea\ncaf\xe9\n", r"is not UTF-8 \(line 2\)"),
+        (b"tea\nja\x01m\n", "control character in line 2"),
+        (b'"a\nb",c\n', 'quotation mark that its line does not close: "a'),
+    ],
+)
+def test_what_would_damage_an_item_is_refused(con, tmp_path, content, message):
+    with pytest.raises(dbmine.DbmineError, match=message):
+        read(con, tmp_path, content)
 
 
 def test_a_csv_file_of_single_items_is_not_split_at_spaces(con, tmp_path):

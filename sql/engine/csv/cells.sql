@@ -11,8 +11,10 @@ FROM (
         columns := {{ dict.fromkeys(layout.names, "VARCHAR") | literal }})
 )
 {% if layout.names | length > 1 %}
-WHERE
-    ({% for name in layout.names %}{{ " OR " if not loop.first }}{{ name | identifier }} <> ''{% endfor %})
-    AND ({% for name in layout.names %}{{ " OR " if not loop.first }}coalesce({{ name | identifier }}, '') <> {{ layout.header[loop.index0] | literal }}{% endfor %})
+{% set first, rest = layout.names[0] | identifier, layout.names[1:] | map("identifier") | join(", ") %}
+WHERE CASE
+    WHEN coalesce({{ first }}, '') NOT IN ('', {{ layout.header[0] | literal }}) THEN true
+    ELSE concat({{ first }}, {{ rest }}) NOT IN ('', {{ layout.header | join | literal }})
+END
 {% endif %}
 {% endfor %}

@@ -1,0 +1,9 @@
+{# A text file's lines. Only a strict read is sure to keep every character. #}
+read_csv(
+    {{ path | literal }}, delim := chr(1), quote := '', escape := '', comment := '', skip := 0,
+    hive_partitioning := false, strict_mode := {{ is_strict | literal }},
+{% if first_as_name %}
+    header := true, all_varchar := true, sample_size := 1, files_to_sniff := 1, ignore_errors := true)
+{% else %}
+    header := false, auto_detect := false, columns := {line: 'VARCHAR'})
+{% endif %}
