@@ -1,0 +1,1 @@
+"""The algorithms behind `correlation` and `chi_square`."""

@@ -1,0 +1,216 @@
+"""Counts, means and centred sums of products for every pair of columns, each over the rows that have both."""
+
+import itertools
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dbmine.core.errors import DbmineError
+from dbmine.core.jobs import Job
+from dbmine.core.plans import Deferred, Run, Shape
+from dbmine.core.tables import Column, Table
+from dbmine.kernels import blas
+from dbmine.tallies.numbers import number_names, numbers_run
+
+Floats: TypeAlias = NDArray[np.float64]
+# Each call reads the rows afresh, in parts that hold an array per column. What is not finite is missing.
+Parts: TypeAlias = Callable[[], Iterator[Sequence[Floats]]]
+
+# SQL needs eight aggregates a pair. Beyond this many columns, feeding the rows to BLAS is several times faster.
+_WIDEST_IN_SQL = 2
+_SUMS = ("n", "center_x", "center_y", "sum_x", "sum_y", "sum_xx", "sum_yy", "sum_xy")
+_MATRICES = 12  # how many are alive at once, besides a thread's own
+_THREAD_MATRICES = 6
+_BLOCK_CELLS = 1 << 17
+_FEWEST_BLOCK_ROWS = 1024
+_SAMPLE = 255
+# A centre is too rough if less than this share of the shifted squares is spread.
+_LEAST_SPREAD = 1e-4
+
+
+@dataclass(frozen=True)
+class CoMoments:
+    """In each matrix, [i, j] is of column i over the rows in which columns i and j are both finite."""
+
+    count: Floats
+    center: Floats  # near the mean
+    offset: Floats  # the mean less the centre, kept apart for its digits
+    squares: Floats  # the sum of squared deviations from the mean; exactly 0 for equal values
+    products: Floats  # the sum of the products of both columns' deviations
+
+    @classmethod
+    def from_sums(cls, count: Floats, center: Floats, sums: Floats, squares: Floats, products: Floats) -> "CoMoments":
+        """From the sums of values that were shifted by `center`."""
+        offset = sums / np.maximum(count, 1)
+        spread = np.maximum(squares - sums * offset, 0)
+        products = np.where((spread == 0) | (spread.T == 0), 0, products - sums * offset.T)
+        return cls(count, center, offset, spread, products)
+
+    def means(self) -> Floats:
+        """Of each column's own values; NaN where it has none."""
+        return np.where(self.count.diagonal() > 0, self.center.diagonal() + self.offset.diagonal(), np.nan)
+
+    def covariance(self) -> Floats:
+        """The sample covariance; NaN for fewer than two rows."""
+        return _ratio(self.products, self.count - 1)
+
+    def correlation(self) -> Floats:
+        """Pearson's; NaN where either column has no spread."""
+        norms = np.sqrt(self.squares)
+        return np.clip(_ratio(self.products, norms * norms.T), -1, 1)
+
+    def filled_products(self) -> Floats:
+        """What `products` would be over all rows if each gap held its column's mean. It is positive semidefinite."""
+        away = (self.center - self.center.diagonal()[:, None]) + (self.offset - self.offset.diagonal()[:, None])
+        filled: Floats = self.products + self.count * away * away.T
+        return filled
+
+    def put_pair(self, i: int, j: int, pair: "CoMoments") -> None:
+        """Take the entries of columns i and j from the co-moments of those two alone."""
+        for name, matrix in vars(self).items():
+            matrix[i, j], matrix[j, i] = getattr(pair, name)[0, 1], getattr(pair, name)[1, 0]
+
+
+def comoments_run(
+    source: Table,
+    groups: tuple[Column, ...],
+    columns: tuple[Column, ...],
+    derive: Callable[[Job, CoMoments, int], pa.Table | Deferred],
+    shape: Shape,
+) -> Run:
+    """A run whose result is the group columns and what `derive` makes of a group's co-moments and number of rows."""
+    names, width = number_names(columns), len(columns)
+    pairs = list(itertools.combinations_with_replacement(range(1, width + 1), 2)) if width <= _WIDEST_IN_SQL else []
+
+    def algorithm(job: Job) -> pa.Table | Deferred:
+        with blas.single_threaded(), np.errstate(all="ignore"):
+            if pairs:
+                moments, rows = _of_tally(job, width)
+            else:
+                fed = job.rows("numbers")
+                moments, rows = (
+                    of_parts(job, lambda: ([*map(floats, batch.columns)] for batch in fed.batches()), width),
+                    fed.count,
+                )
+        for column, squares in zip(columns, moments.squares.diagonal(), strict=True):
+            if not np.isfinite(squares):
+                raise DbmineError(f'column "{column.name}" has values too large to square; scale it down')
+        return derive(job, moments, rows)
+
+    if not pairs:
+        return numbers_run(source, groups, columns, algorithm, shape)
+    feeds = {"comoments": ("group_id", "row_count", *(f"{name}_{i}_{j}" for i, j in pairs for name in _SUMS))}
+    context = {"names": names, "pairs": pairs}
+    return Run("engine/comoments.sql", context, source, columns, feeds, algorithm, shape, groups, scans=2)
+
+
+def of_parts(job: Job, parts: Parts, width: int) -> CoMoments:
+    """The co-moments of rows that Python holds."""
+    moments = _shifted_and_summed(job, parts, width)
+    # The rows that a column shares with another may lie far from its centre, as when a code for "unknown" goes
+    # with a gap in the other. Such a pair gets centres of its own.
+    is_rough = (moments.count > 1) & (moments.squares < _LEAST_SPREAD * moments.count * moments.offset**2)
+    for i, j in np.argwhere(np.triu(is_rough | is_rough.T, 1)).tolist():
+        moments.put_pair(i, j, _shifted_and_summed(job, _complete_rows(parts, i, j), 2))
+    return moments
+
+
+def floats(array: pa.Array) -> Floats:
+    """With NaN for NULL."""
+    values: Floats = array.to_numpy(zero_copy_only=False)
+    return values
+
+
+def _of_tally(job: Job, width: int) -> tuple[CoMoments, int]:
+    fed = job.rows("comoments")
+    tally = fed.table().to_pylist()[0] if fed.count else {}
+
+    def matrix(of_first: str, of_second: str) -> Floats:
+        def entry(i: int, j: int) -> float:
+            return tally.get(f"{of_first}_{i}_{j}" if i <= j else f"{of_second}_{j}_{i}") or 0
+
+        return np.array([[entry(i, j) for j in range(1, width + 1)] for i in range(1, width + 1)], np.float64)
+
+    sums = matrix("sum_x", "sum_y"), matrix("sum_xx", "sum_yy"), matrix("sum_xy", "sum_xy")
+    return CoMoments.from_sums(matrix("n", "n"), matrix("center_x", "center_y"), *sums), tally.get("row_count", 0)
+
+
+def _complete_rows(parts: Parts, i: int, j: int) -> Parts:
+    def read() -> Iterator[Sequence[Floats]]:
+        for part in parts():
+            both = np.isfinite(part[i]) & np.isfinite(part[j])
+            yield part[i][both], part[j][both]
+
+    return read
+
+
+def _shifted_and_summed(job: Job, parts: Parts, width: int) -> CoMoments:
+    block_rows = max(_BLOCK_CELLS // width, _FEWEST_BLOCK_ROWS)
+    shared, per_thread = 8 * _MATRICES * width**2, 8 * width * (_THREAD_MATRICES * width + 3 * block_rows)
+    job.require(shared + per_thread, f"relating {width:,} columns", "choose fewer with columns or exclude")
+    threads = min(job.threads, (job.free_memory - shared) // per_thread)
+    job.report("multiplying columns")
+    center = _rough_centers(parts, width)
+    blocks, lock = _blocks(parts, block_rows), threading.Lock()
+
+    def work(_: int) -> Floats:
+        totals = np.zeros((4, width, width))
+        with np.errstate(all="ignore"):
+            while not job.stop[0]:
+                with lock:
+                    block = next(blocks, None)
+                if block is None:
+                    break
+                _add_block(totals, block, center)
+        return totals
+
+    count, sums, squares, products = sum(job.map(work, range(threads)), np.zeros((4, 1, 1)))
+    return CoMoments.from_sums(count, np.repeat(center[:, None], width, axis=1), sums, squares, products)
+
+
+def _rough_centers(parts: Parts, width: int) -> Floats:
+    """A middling one of each column's own values, so that equal values are shifted to exactly 0."""
+    center = np.full(width, np.nan)
+    for part in parts():
+        for column in np.flatnonzero(np.isnan(center)).tolist():
+            values = part[column]
+            if len(finite := values[np.isfinite(values)]):
+                sample = np.sort(finite[:: len(finite) // _SAMPLE + 1])
+                center[column] = sample[len(sample) // 2]
+        if not np.isnan(center).any():
+            break
+    return np.where(np.isnan(center), 0, center)
+
+
+def _blocks(parts: Parts, rows: int) -> Iterator[list[Floats]]:
+    for part in parts():
+        for start in range(0, len(part[0]), rows):
+            yield [values[start : start + rows] for values in part]
+
+
+def _add_block(totals: Floats, block: list[Floats], center: Floats) -> None:
+    count, sums, squares, products = totals
+    shifted = np.array(block, np.float64)
+    gapped = np.flatnonzero(~np.isfinite(shifted).all(axis=1))
+    is_present = np.isfinite(shifted[gapped])
+    shifted -= center[:, None]
+    shifted[gapped] = np.where(is_present, shifted[gapped], 0)
+    # The columns without gaps share the first mask, of ones.
+    masks = np.ones((len(gapped) + 1, shifted.shape[1]))
+    masks[1:] = is_present
+    mask_of = np.zeros(len(block), np.intp)
+    mask_of[gapped] = range(1, len(masks))
+    count += (masks @ masks.T)[mask_of][:, mask_of]
+    sums += (shifted @ masks.T)[:, mask_of]
+    products += shifted @ shifted.T
+    squares += (np.square(shifted, out=shifted) @ masks.T)[:, mask_of]
+
+
+def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+    quotient: Floats = np.divide(numerator, denominator, out=np.full_like(numerator, np.nan), where=denominator > 0)
+    return quotient
