@@ -1,0 +1,112 @@
+"""Contingency tables of many pairs of columns, from one pass over the rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dbmine.core.jobs import Job, Rows
+from dbmine.core.tables import Column
+
+Ints: TypeAlias = NDArray[np.int64]
+
+_LARGEST_CHUNK = 32 << 20
+_CELL_BYTES = 64  # what a cell holds, and takes while it is merged or tested
+_WORTH_THREADS = 1 << 15  # rows
+
+
+@dataclass(frozen=True)
+class Crosstab:
+    """The cells that hold rows, each as the codes of its two values."""
+
+    x: Ints
+    y: Ints
+    counts: Ints
+
+    def __add__(self, other: "Crosstab") -> "Crosstab":
+        if not len(self.counts):
+            return other
+        return _counted(np.append(self.x, other.x), np.append(self.y, other.y), np.append(self.counts, other.counts))
+
+
+class Levels:
+    """Numbers a column's values from 1 as they come; 0 is for missing ones."""
+
+    def __init__(self) -> None:
+        self.values = pa.array([None], pa.large_string())
+
+    def encode(self, array: pa.Array) -> Ints:
+        encoded = array.dictionary_encode()
+        seen = encoded.dictionary.cast(pa.large_string())
+        self.values = pa.concat_arrays([self.values, seen.filter(pc.invert(pc.is_in(seen, self.values)))])
+        codes = np.append(pc.index_in(seen, self.values).to_numpy(), 0)
+        found: Ints = codes.take(encoded.indices.fill_null(len(seen)).to_numpy())
+        return found
+
+
+def crosstabs(
+    job: Job, rows: Rows, columns: Sequence[Column], pairs: Sequence[tuple[int, int]]
+) -> tuple[list[Levels], list[Crosstab]]:
+    """`rows` has the columns in their order. If it has `row_count` too, each of its rows stands for that many."""
+    levels = [Levels() for _ in columns]
+    tables = [Crosstab(*np.zeros((3, 0), np.int64))] * len(pairs)
+    passed = 0
+
+    def add(chunk: pa.RecordBatch) -> list[Crosstab]:
+        each = job.map if len(chunk) > _WORTH_THREADS else lambda work, tasks: list(map(work, tasks))
+        weights = chunk["row_count"].to_numpy() if chunk.num_columns > len(columns) else None
+        codes = each(lambda column: levels[column].encode(chunk.column(column)), range(len(columns)))
+        sizes = [len(own.values) for own in levels]
+        cells = sum(
+            min(sizes[i] * sizes[j], len(t.counts) + len(chunk)) for (i, j), t in zip(pairs, tables, strict=True)
+        )
+        job.require(
+            _CELL_BYTES * cells + 3 * sum(own.values.nbytes for own in levels),
+            f'crossing the {max(sizes) - 1:,} or more values of "{columns[sizes.index(max(sizes))].name}" with the others',
+            "leave out columns with many values",
+        )
+
+        def count(pair: int) -> Crosstab:
+            job.report("counting pairs of values", lambda: passed / rows.count)
+            i, j = pairs[pair]
+            return tables[pair] + _counted(codes[i], codes[j], weights, (sizes[i], sizes[j]))
+
+        return each(count, range(len(pairs)))
+
+    for chunk in _chunks(rows, min(job.free_memory // 12, _LARGEST_CHUNK)):
+        tables = add(chunk)
+        passed += len(chunk)
+    return levels, tables
+
+
+def _chunks(rows: Rows, nbytes: int) -> Iterator[pa.RecordBatch]:
+    held: list[pa.RecordBatch] = []
+    length = 0
+    for batch in rows.batches():
+        held.append(batch)
+        length += len(batch)
+        if length * rows.nbytes >= nbytes * rows.count:
+            yield pa.concat_batches(held) if len(held) > 1 else batch
+            held, length = [], 0
+    if held:
+        yield pa.concat_batches(held)
+
+
+def _counted(x: Ints, y: Ints, weights: Ints | None, sizes: tuple[int, int] | None = None) -> Crosstab:
+    height, width = sizes or (int(x.max()) + 1, int(y.max()) + 1)
+    keys = x * width
+    keys += y
+    if height * width <= 4 * len(keys):
+        counts = np.bincount(keys, weights)
+        cells = np.flatnonzero(counts)
+        counts = counts[cells]
+    else:
+        cells, places = np.unique(keys, return_inverse=True)
+        counts = np.bincount(places, weights)
+    x, y = np.divmod(cells, width)
+    has_both = (x > 0) & (y > 0)
+    return Crosstab(x[has_both], y[has_both], counts[has_both].astype(np.int64))
