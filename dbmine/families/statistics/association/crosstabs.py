@@ -64,9 +64,10 @@ def crosstabs(
         cells = sum(
             min(sizes[i] * sizes[j], len(t.counts) + len(chunk)) for (i, j), t in zip(pairs, tables, strict=True)
         )
+        richest = columns[sizes.index(max(sizes))]
         job.require(
             _CELL_BYTES * cells + 3 * sum(own.values.nbytes for own in levels),
-            f'crossing the {max(sizes) - 1:,} or more values of "{columns[sizes.index(max(sizes))].name}" with the others',
+            f'crossing the {max(sizes) - 1:,} or more values of "{richest.name}" with the others',
             "leave out columns with many values",
         )
 
