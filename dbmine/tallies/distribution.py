@@ -55,6 +55,13 @@ class Distribution:
             self._is_sorted = True
         return _tallied(self._values)
 
+    def in_memory(self) -> Numbers | None:
+        """All values in ascending order, unless they lie on disk."""
+        if self._spilled:
+            return None
+        self.tallies()
+        return self._values
+
     def at(self, ranks: Sequence[int] | NDArray[np.int64]) -> Numbers:
         """The values at these places of the ascending order, from 0."""
         wanted, back = np.unique(np.asarray(ranks, np.int64), return_inverse=True)
