@@ -27,6 +27,8 @@ class Transform:
     neutral: Mapping[str, float] = field(default_factory=dict)
     # Expressions over the row that `apply` uses more than once, by a name that starts with __dbmine_.
     shared: Mapping[str, str] = field(default_factory=dict)
+    # The same, from the parameters. The added columns are made of these, so only these need `essential` checked.
+    prepare: Callable[[Parameters], Mapping[str, str]] | None = None
 
 
 def transformed(
@@ -43,13 +45,15 @@ def transformed(
     elif transform.fit:
         fit = transform.fit(replace(source, sql="__dbmine_input", stable=True), groups, transform.columns)
     changed = dict(transform.apply(parameter))
+    prepared: dict[str, str | None] = dict(transform.prepare(parameter)) if transform.prepare else {}
     if fit_on and transform.essential:
         guard = macro("transforms/guard.sql", "guarded")
-        for name, expression in changed.items():
+        checked = prepared or changed
+        for name, expression in checked.items():
             # A changed column needs its own parameters, and an added one needs those of all.
             needs = [(c, p) for p, c in enumerate(transform.columns, 1) if c.name == name or not source.find(name)]
             essentials = [(column, parameter(transform.essential, position)) for column, position in needs]
-            changed[name] = expression and guard(function, expression, essentials, fit_on.label, bool(groups))
+            checked[name] = expression and guard(function, expression, essentials, fit_on.label, bool(groups))
     outputs = {column.name: column.sql for column in source.columns} | changed
     return Query(
         "transforms/apply.sql",
@@ -62,7 +66,7 @@ def transformed(
             "parameters": transform.parameters,
             "neutral": {} if fit_on else transform.neutral,
             "width": len(transform.columns),
-            "shared": transform.shared,
+            "shared": {**transform.shared, **prepared},
             "outputs": {name: expression for name, expression in outputs.items() if expression},
         },
     )
