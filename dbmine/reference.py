@@ -13,7 +13,7 @@ from dbmine.core.tables import Table
 
 _NOTICE = "Written by `python -m dbmine.reference` from the declarations in dbmine/families/."
 _STUB_HEAD = f"""# {_NOTICE}
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Literal
 
@@ -79,6 +79,8 @@ def _declared(parameter: Parameter) -> str:
         hint = f"Iterable[{hint}]"
     if parameter.is_lines:
         hint = "str | PathLike[str]"
+    if parameter.by_column:
+        hint = f"Mapping[str, {hint}]"
     if parameter.required:
         return f"{parameter.name}: {hint}"
     return f"{parameter.name}: {hint}{' | None' if parameter.default is None else ''} = {parameter.default!r}"

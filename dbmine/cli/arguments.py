@@ -1,6 +1,7 @@
 """The command line's grammar: `sql`, and one verb per declared function."""
 
 import argparse
+import json
 from importlib import metadata
 from typing import Any, NoReturn
 
@@ -57,6 +58,8 @@ def _how_to_read(parameter: Parameter) -> dict[str, Any]:
     if parameter.choices and parameter.positional:
         default = f" It is {parameter.expectation}.{default}"
     how: dict[str, Any] = {"default": argparse.SUPPRESS, "help": (parameter.doc + default).replace("%", "%%")}
+    if parameter.by_column:
+        return how | {"type": json.loads, "metavar": "JSON"}
     if parameter.type is bool:
         return how | {"action": argparse.BooleanOptionalAction}
     if parameter.type in (int, float):

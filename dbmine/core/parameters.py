@@ -62,6 +62,7 @@ class Parameter:
     is_list: bool
     is_lines: bool
     names_labels: bool
+    by_column: bool  # whether it maps names of columns to what the other fields describe
     choices: tuple[str, ...]
     range: Range
     required: bool
@@ -74,6 +75,8 @@ class Parameter:
         hint, *notes = typing.get_args(declared.annotation)
         if typing.get_origin(hint) in (typing.Union, types.UnionType):
             (hint,) = (option for option in typing.get_args(hint) if option is not types.NoneType)
+        if by_column := typing.get_origin(hint) is dict:
+            _, hint = typing.get_args(hint)
         if is_list := typing.get_origin(hint) is list:
             (hint,) = typing.get_args(hint)
         choices = typing.get_args(hint) if typing.get_origin(hint) is Literal else ()
@@ -85,6 +88,7 @@ class Parameter:
             is_list=is_list,
             is_lines=Lines in notes,
             names_labels=Labels in notes,
+            by_column=by_column,
             choices=choices,
             range=next((note for note in notes if isinstance(note, Range)), Range()),
             required=required,
@@ -99,7 +103,8 @@ class Parameter:
         if self.is_lines:
             return "a file path or glob"
         one, many = _NOUNS[self.type]
-        return f"{'a list of ' + many if self.is_list else one} {self.range}".strip()
+        each = f"{'a list of ' + many if self.is_list else one} {self.range}".strip()
+        return f"a struct or MAP with {each} for each column" if self.by_column else each
 
     @property
     def shown_default(self) -> str:
@@ -109,11 +114,21 @@ class Parameter:
         """The value for the plan, from an argument as JSON has it. NULL stands for the default."""
         if given is None and not self.required:
             return self.default
+        checked = self._mapping(given) if self.by_column else self._entries(given)
+        if checked is None:
+            raise DbmineError(f"{self.name} must be {self.expectation}, not {_shown(given)}")
+        return checked
+
+    def _mapping(self, given: Any) -> dict[str, Any] | None:
+        if not isinstance(given, dict):
+            return None
+        checked = {name: self._entries(entry) for name, entry in given.items()}
+        return None if None in checked.values() else checked
+
+    def _entries(self, given: Any) -> Any:
         entries = given if self.is_list and isinstance(given, list) else [given]
         values = [self._convert(entry) for entry in entries]
-        if None in values:
-            raise DbmineError(f"{self.name} must be {self.expectation}, not {_shown(given)}")
-        return values if self.is_list else values[0]
+        return None if None in values else values if self.is_list else values[0]
 
     def _convert(self, given: Any) -> Any:
         if self.type is Table:

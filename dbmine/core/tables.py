@@ -12,6 +12,7 @@ from dbmine.core.templates import identifier
 
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _LIST_SUFFIX = re.compile(r"\[\d*\]$")
+_QUOTED = re.compile(r"'((?:[^']|'')*)'")
 _INTEGER = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM")
 
 
@@ -57,6 +58,13 @@ class Column:
     @property
     def is_temporal(self) -> bool:
         return self.type.startswith(("DATE", "TIMESTAMP")) and not _LIST_SUFFIX.search(self.type)
+
+    @property
+    def levels(self) -> tuple[str, ...] | None:
+        """All values of an ENUM or BOOLEAN, as text, in their order."""
+        if self.type.startswith("ENUM(") and self.kind is Kind.CATEGORICAL:
+            return tuple(level.replace("''", "'") for level in _QUOTED.findall(self.type))
+        return ("false", "true") if self.type == "BOOLEAN" else None
 
     @property
     def element(self) -> "Column":

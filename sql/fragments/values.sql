@@ -39,3 +39,11 @@
 
 {# Raises dbmine's own error from SQL. #}
 {% macro refuse(function, message) %}error({{ ("dbmine." ~ function ~ ": " ~ message) | literal }}){% endmacro %}
+
+{# The text of an argument as a value of the column, which has this type. #}
+{% macro typed(function, column, text, type) %}
+{% if type == "VARCHAR" %}{{ text | literal }}{% else %}
+coalesce(TRY_CAST({{ text | literal }} AS {{ type }}), {{ refuse(
+    function, "'" ~ text ~ "' is no value for column \"" ~ column.name ~ '", which is ' ~ column.type) }})
+{%- endif %}
+{% endmacro %}
