@@ -5,9 +5,7 @@ import inspect
 import json
 import os
 import re
-import secrets
 import sys
-import threading
 from collections.abc import Callable, Iterable, Mapping
 from types import FrameType
 from typing import Any, Protocol
@@ -15,6 +13,7 @@ from typing import Any, Protocol
 import duckdb
 import numpy as np
 
+from dbmine import relations
 from dbmine.core.errors import DbmineError, signed, suggestion
 from dbmine.core.registry import Function, lookup
 from dbmine.core.tables import Table
@@ -28,10 +27,6 @@ class _ArrowStream(Protocol):
 
 
 SourceLike = str | os.PathLike[str] | duckdb.DuckDBPyRelation | _ArrowStream
-
-_this_thread = threading.local()
-# DuckDB finds data frames by name in the calling frame. This runs in a copy of the user's, not in ours.
-_EXECUTE = compile("__dbmine_con.sql(__dbmine_sql).materialize()", "<dbmine>", "eval")
 
 
 def connect(
@@ -96,20 +91,18 @@ def _call(
     show: bool = False,
 ) -> duckdb.DuckDBPyRelation:
     arguments = _named_arguments(function, args, kwargs)
-    con = con or _connection_for(arguments.values())
+    con = con or relations.connection_for(arguments.values())
     try:
         with contextlib.ExitStack() as views:
             install_udfs(con)
             for parameter in function.parameters:
                 given = arguments.get(parameter.name)
                 if parameter.type is Table and not isinstance(given, str | os.PathLike | None):
-                    arguments[parameter.name] = _under_a_name(con, given, views, function.name, parameter.name)
-            statement = {"__dbmine_con": con, "__dbmine_sql": call_sql(function.name, arguments, show)}
-            relation: duckdb.DuckDBPyRelation = eval(_EXECUTE, {**caller.f_globals, **caller.f_locals, **statement})
-            return relation
+                    arguments[parameter.name] = relations.under_a_name(con, given, views, parameter.name)
+            return relations.run_once(con, call_sql(function.name, arguments, show), caller)
     except duckdb.InterruptException:
         raise
-    except (duckdb.Error, RuntimeError) as failure:
+    except (DbmineError, duckdb.Error, RuntimeError) as failure:
         raise translated(function.name, failure) from None
 
 
@@ -131,48 +124,6 @@ def _named_arguments(function: Function, args: tuple[Any, ...], kwargs: dict[str
         return dict(signature.bind(*args, **kwargs).arguments)
     except TypeError as mismatch:
         raise DbmineError(signed(function.name, f"{mismatch}; the call is {function.signature}")) from None
-
-
-def _connection_for(arguments: Iterable[object]) -> duckdb.DuckDBPyConnection:
-    for given in arguments:
-        if isinstance(given, duckdb.DuckDBPyRelation):
-            return _connection_of(given)
-    if threading.current_thread() is threading.main_thread():
-        return duckdb.default_connection()
-    if not hasattr(_this_thread, "con"):  # a connection serves one thread at a time
-        _this_thread.con = duckdb.default_connection().cursor()
-    con: duckdb.DuckDBPyConnection = _this_thread.con
-    return con
-
-
-def _connection_of(relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyConnection:
-    return relation._con  # DuckDB has no public way to ask
-
-
-def _under_a_name(
-    con: duckdb.DuckDBPyConnection, given: Any, views: contextlib.ExitStack, function: str, parameter: str
-) -> dict[str, Any]:
-    """Make a relation or data frame readable by name until `views` closes."""
-    label = "the data frame"
-    stable = hasattr(type(given), "shape")  # a stream can be read only once
-    if isinstance(given, duckdb.DuckDBPyRelation):
-        label = "the relation" if given.alias.startswith("unnamed_relation") else given.alias
-        stable = given.type == "TABLE_RELATION"
-        if _connection_of(given) is not con:
-            given = given.to_arrow_table()
-    name = f"__dbmine_{secrets.token_hex(8)}"
-    try:
-        con.register(name, given)
-    except duckdb.InvalidInputException:
-        expected = "a name, a path, a SELECT, a relation, or a pandas, Polars or Arrow table"
-        raise DbmineError(signed(function, f"{parameter} must be {expected}, not {type(given).__name__}")) from None
-    views.callback(_unregister, con, name)
-    return {"name": name, "label": label, "stable": stable}
-
-
-def _unregister(con: duckdb.DuckDBPyConnection, name: str) -> None:
-    with contextlib.suppress(duckdb.Error):  # a transaction that failed takes the view with it
-        con.unregister(name)
 
 
 def _plain(value: Any) -> object:

@@ -1,4 +1,5 @@
 import ast
+import gc
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -51,6 +52,33 @@ def test_the_result_is_mined_once_and_leaves_no_view(con):
     con.execute("DROP TABLE t")
     assert found.fetchall() == found.fetchall() == EXPECTED
     assert rows(con, "SELECT view_name FROM duckdb_views()") == views
+
+
+def test_a_large_result_lives_in_a_temp_table_for_as_long_as_it_is_used(con):
+    def temp_tables():
+        gc.collect()
+        dbmine.functions(con=con)
+        return len(rows(con, "FROM duckdb_tables() WHERE temporary"))
+
+    def derive():
+        large = dbmine.normalize("FROM range(2000001) AS t(x)", "minmax", con=con)
+        return [large.filter("x > 0.5"), con.sql("FROM large WHERE x > 0.5")]
+
+    derived = derive()
+    while derived:
+        assert temp_tables() == 1
+        assert len(derived.pop(0)) == 1_000_000
+    assert temp_tables() == 0
+
+
+def test_a_read_only_database_and_an_open_transaction_serve(tmp_path):
+    with duckdb.connect(tmp_path / "a.duckdb") as con:
+        con.from_arrow(pa.table(COLUMNS)).create("t")
+    with dbmine.connect(tmp_path / "a.duckdb", read_only=True) as con:
+        con.begin()
+        found = mine("t", con=con)
+        con.rollback()
+        assert found.fetchall() == EXPECTED
 
 
 def test_a_function_can_read_a_relation_over_itself(con):
