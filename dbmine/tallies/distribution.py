@@ -111,13 +111,20 @@ class Distribution:
 
 def per_distribution(job: Job, feed: str, names: Sequence[str], work: Callable[[Distribution], T]) -> list[T]:
     """`work` on each of these columns of a feed, in parallel."""
+    return per_named_distribution(job, feed, names, lambda _, distribution: work(distribution))
+
+
+def per_named_distribution(
+    job: Job, feed: str, names: Sequence[str], work: Callable[[str, Distribution], T]
+) -> list[T]:
+    """The same for work that needs to know which column it has."""
     rows = job.rows(feed)
     finished: list[str] = []
 
     def one(name: str) -> T:
         with contextlib.closing(Distribution(job, rows.column(name), rows.count)) as distribution:
             finished.append(name)
-            return work(distribution)
+            return work(name, distribution)
 
     job.report("sorting columns", lambda: len(finished) / len(names))
     # On few rows, threads would only contend for the interpreter.

@@ -2,8 +2,8 @@
 {% macro bit_count(word) %}bit_count(int8send({{ word }})){% endmacro %}
 {% macro finite(x) %}CASE WHEN abs({{ x }}) < CAST('infinity' AS DOUBLE) THEN {{ x }} END{% endmacro %}
 {% macro mean(x) %}avg({{ x }}){% endmacro %}
-{% macro stacked(rows, names) %}
+{% macro stacked(rows, names, kept="group_id") %}
 (SELECT * FROM (
-    SELECT group_id, unnest({{ names | list | literal }}) AS name, unnest([{{ names | join(", ") }}]) AS x FROM {{ rows }}
+    SELECT {{ kept }}, unnest({{ names | list | literal }}) AS name, unnest([{{ names | join(", ") }}]) AS x FROM {{ rows }}
 ) AS cells WHERE x IS NOT NULL)
 {%- endmacro %}
