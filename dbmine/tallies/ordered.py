@@ -1,0 +1,78 @@
+"""Sorted values that can be searched and sliced, in memory or on disk."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import IO, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dbmine.core.jobs import Job
+from dbmine.tallies.distribution import Distribution, Numbers, Tally
+
+_BLOCK = 1 << 17
+_DOUBLE = 8
+
+
+@dataclass(frozen=True)
+class Ordered:
+    """Doubles in ascending order: those from `start` to `stop` of an array or a file."""
+
+    store: NDArray[np.float64] | IO[bytes]
+    start: int
+    stop: int
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def __getitem__(self, rank: int) -> float:
+        return float(self.read(rank, rank + 1)[0])
+
+    def part(self, start: int, stop: int) -> "Ordered":
+        return Ordered(self.store, self.start + start, self.start + stop)
+
+    def finite(self) -> "Ordered":
+        return self.part(*self.ranks(np.array([np.finfo(float).min, np.inf])))
+
+    def read(self, start: int, stop: int) -> NDArray[np.float64]:
+        start, stop = self.start + start, min(self.start + stop, self.stop)
+        if isinstance(self.store, np.ndarray):
+            return self.store[start:stop]
+        self.store.seek(start * _DOUBLE)  # a plain read, as a memory map would count as resident
+        return np.frombuffer(self.store.read((stop - start) * _DOUBLE))
+
+    def blocks(self, size: int = _BLOCK) -> Iterator[NDArray[np.float64]]:
+        return (self.read(start, start + size) for start in range(0, len(self), size))
+
+    def every(self, stride: int) -> NDArray[np.float64]:
+        """The first value, each `stride`th after it, and the last."""
+        picked = [block[::stride].copy() for block in self.blocks(stride * max(_BLOCK // stride, 1))]
+        return np.concatenate([*picked, self.read(max(len(self) - 1, 0), len(self))])
+
+    def ranks(self, values: Numbers, side: Literal["left", "right"] = "left") -> NDArray[np.int64]:
+        """How many are below each of `values`; with `right`, at or below it."""
+        if isinstance(self.store, np.ndarray):
+            return self.read(0, len(self)).searchsorted(values, side)
+        return sum((block.searchsorted(values, side) for block in self.blocks()), np.zeros(len(values), np.int64))
+
+
+def stored(file: IO[bytes], tallies: Iterable[Tally]) -> Ordered:
+    """Append the tallied values to a file, each as often as it occurs."""
+    start = file.seek(0, 2) // _DOUBLE
+    for values, counts in tallies:
+        ends = np.cumsum(counts)
+        starts = ends - counts
+        for first in range(0, ends[-1], _BLOCK):
+            file.write(np.repeat(values, ends.clip(first, first + _BLOCK) - starts.clip(first, first + _BLOCK)).data)
+    return Ordered(file, start, file.tell() // _DOUBLE)
+
+
+@contextlib.contextmanager
+def ordered(job: Job, distribution: Distribution) -> Iterator[Ordered]:
+    """The finite values of a distribution of doubles."""
+    if (values := distribution.in_memory()) is not None:
+        yield Ordered(values, 0, len(values))
+    else:
+        with job.scratch_file() as file:
+            yield stored(file, distribution.tallies())

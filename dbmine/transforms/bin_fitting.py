@@ -1,0 +1,173 @@
+"""Finds each column's bins, and what stands for them."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dbmine.core.jobs import Job
+from dbmine.core.tables import Column
+from dbmine.tallies.bins import Edges, frequency_edges, width_edges
+from dbmine.tallies.classes import ByClass, classes_of, per_column_by_class
+from dbmine.tallies.cuts import chimerge_cuts, entropy_cuts, kmeans_cuts, midpoint, unit_of
+from dbmine.tallies.distribution import Distribution, per_named_distribution
+from dbmine.tallies.numbers import number_names
+from dbmine.tallies.ordered import Ordered, ordered
+from dbmine.transforms.binning import Binning
+
+Row = tuple[Any, ...]
+
+_DAY = 86400
+_NO_CUTS = np.zeros(0)
+_STEPS = {"position": pa.int32(), "is_fitted": pa.bool_(), "cuts": pa.list_(pa.float64())}
+_FIELDS = {
+    "labels": _STEPS | {"steps": pa.list_(pa.string())},
+    **{method: _STEPS | {"steps": pa.list_(pa.float64())} for method in ("mean", "median", "boundary")},
+    "bins": {"column_name": pa.string(), "bin": pa.int32(), "label": pa.string()}
+    | {"lower": pa.float64(), "upper": pa.float64(), "count": pa.int64(), "mean": pa.float64()},
+}
+
+
+def labels_from_ends(job: Job, columns: Sequence[Column], binning: Binning) -> pa.Table:
+    """Equal widths need only the least and greatest value, which SQL has found."""
+    fed = (row for batch in job.rows("ends").batches() for row in batch.to_pylist())
+    ends = {row["name"]: (row["minimum"], row["maximum"]) for row in fed if row["minimum"] is not None}
+    rows = []
+    for position, (name, column) in enumerate(zip(number_names(columns), columns, strict=True), 1):
+        cuts = _width_cuts(column, *ends[name], binning.bins or 1) if name in ends else _NO_CUTS
+        rows.append(_labelled(position, column, _tidied(column, cuts), name in ends))
+    return _table("labels", rows)
+
+
+def fitted(job: Job, columns: Sequence[Column], binning: Binning, wanted: str) -> pa.Table:
+    """From the sorted columns, as SQL's exact quantiles are several times slower and cannot spill."""
+    fed, names = job.rows("numbers"), number_names(columns)
+    if not fed.count:
+        return _table(wanted, [])
+    positions = {name: position for position, name in enumerate(names, 1)}
+    supervised = _supervised_cuts(job, names, binning) if binning.target else []
+    if supervised and wanted == "labels":
+        found = enumerate(zip(columns, supervised, strict=True), 1)
+        return _table(
+            wanted, [_labelled(at, column, _tidied(column, cuts), seen) for at, (column, (cuts, seen)) in found]
+        )
+
+    def one(name: str, distribution: Distribution) -> list[Row]:
+        position, bins = positions[name], binning.bins or 1
+        column = columns[position - 1]
+        if not distribution.count:
+            return [_labelled(position, column, _NO_CUTS, False)] if wanted == "labels" else []
+        with ordered(job, distribution) as values:
+            if supervised:
+                cuts = supervised[position - 1][0]
+            elif binning.method == "width":
+                cuts = _width_cuts(column, values[0], values[len(values) - 1], bins)
+            elif binning.method == "frequency":
+                cuts = frequency_edges(distribution, bins)[1:-1]
+            else:
+                cuts = kmeans_cuts(job, values, bins)
+            cuts = _tidied(column, cuts)
+            if wanted == "labels":
+                return [_labelled(position, column, cuts, True)]
+            parts = [values.part(*ends) for ends in itertools.pairwise([0, *values.ranks(cuts), len(values)])]
+            if wanted == "bins":
+                return list(_described(column, cuts, parts, distribution))
+            return [(position, True, *_smoothing(wanted, cuts, parts))]
+
+    return _table(wanted, list(itertools.chain(*per_named_distribution(job, "numbers", names, one))))
+
+
+def _supervised_cuts(job: Job, names: list[str], binning: Binning) -> list[tuple[Edges, bool]]:
+    """Each column's cuts, and whether it had a finite value with a class."""
+
+    def one(by_class: ByClass) -> tuple[Edges, bool]:
+        finite = [part.finite() for part in by_class]
+        if binning.method == "entropy":
+            return entropy_cuts(job, finite, binning.bins), any(finite)
+        return chimerge_cuts(job, finite, binning.bins or 1, binning.significance), any(finite)
+
+    fed = job.rows("numbers")
+    return per_column_by_class(job, fed, classes_of(fed, str(binning.target)), names, one)
+
+
+def _width_cuts(column: Column, low: float, high: float, bins: int) -> Edges:
+    if column.type == "FLOAT":  # as written, 0.7 and not 0.699999988
+        low, high = (float(str(np.float32(end))) for end in (low, high))
+    return width_edges(low, high, bins)[1:-1]
+
+
+def _tidied(column: Column, cuts: Edges) -> Edges:
+    """Cuts that the column's type can hold, so that a label says just what is compared."""
+    if column.type == "FLOAT":
+        cuts = cuts.astype(np.float32).astype(np.float64)
+    elif column.type == "DATE":
+        cuts = np.ceil(cuts / _DAY) * _DAY
+    return np.unique(cuts) + 0.0  # which turns -0 into 0
+
+
+def _labelled(position: int, column: Column, cuts: Edges, is_fitted: bool) -> Row:
+    return position, is_fitted or None, cuts.tolist(), _labels(column, cuts)
+
+
+def _labels(column: Column, cuts: Edges) -> list[str]:
+    """The end bins are open, as they take whatever lies beyond the fitted values."""
+    edges = ["-inf", *(_written(column, cut) for cut in cuts.tolist()), "inf"]
+    digits = len(str(len(cuts)))
+    return [
+        f"{index:0{digits}}: [{lower}, {upper}{']' if index == len(cuts) else ')'}"
+        for index, (lower, upper) in enumerate(itertools.pairwise(edges))
+    ]
+
+
+def _written(column: Column, cut: float) -> str:
+    if not column.is_temporal:
+        return str(np.float32(cut) if column.type == "FLOAT" else cut).removesuffix(".0")
+    day, second = divmod(cut, _DAY)
+    date = str(np.datetime64(int(day), "D"))
+    if column.type == "DATE":
+        return date
+    time = str(np.datetime64(min(round(second * 1e6), _DAY * 10**6 - 1), "us"))[11:].rstrip("0").rstrip(".")
+    return f"{date} {time}{'+00' if 'TIME ZONE' in column.type else ''}"
+
+
+def _described(column: Column, cuts: Edges, parts: list[Ordered], distribution: Distribution) -> Iterator[Row]:
+    least, greatest = parts[0].read(0, 1), parts[-1].read(max(len(parts[-1]) - 1, 0), len(parts[-1]))
+    edges = [min([*least, *cuts]), *cuts, max([*greatest, *cuts])]
+    for index, (label, part) in enumerate(zip(_labels(column, cuts), parts, strict=True)):
+        infinite = distribution.below * (index == 0) + distribution.above * (index == len(cuts))
+        yield column.name, index, label, edges[index], edges[index + 1], len(part) + infinite, _mean(part)
+
+
+def _smoothing(method: str, cuts: Edges, parts: list[Ordered]) -> tuple[list[float], list[float | None]]:
+    """The cuts and values of a step function. An empty bin has no value."""
+    if method != "boundary":
+        return cuts.tolist(), list(map(_mean if method == "mean" else _median, parts))
+    starts: list[float] = []
+    steps: list[float | None] = []
+    for start, part in zip([-math.inf, *cuts], parts, strict=True):
+        starts.append(start)
+        steps.append(part[0] if part else None)
+        if part and (low := part[0]) < (high := part[len(part) - 1]):
+            starts.append(min(math.nextafter(midpoint(low, high), math.inf), high))
+            steps.append(high)
+    return starts[1:], steps
+
+
+def _mean(values: Ordered) -> float | None:
+    if not values:
+        return None
+    unit = unit_of(values)
+    origin = values[len(values) // 2] / unit
+    return (origin + math.fsum((block / unit - origin).sum() for block in values.blocks()) / len(values)) * unit
+
+
+def _median(values: Ordered) -> float | None:
+    return midpoint(values[(len(values) - 1) // 2], values[len(values) // 2]) if values else None
+
+
+def _table(wanted: str, rows: list[Row]) -> pa.Table:
+    fields = _FIELDS[wanted].items()
+    return pa.table({name: pa.array([row[at] for row in rows], kind) for at, (name, kind) in enumerate(fields)})

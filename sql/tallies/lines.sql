@@ -1,0 +1,15 @@
+{% import "dialects/" ~ dialect ~ ".sql" as db %}
+{# Per group and column of `numbers`, the least-squares line against the column `against`, over the rows where both
+   are finite. It passes through (center, mean). #}
+SELECT
+    group_id,
+    name,
+    {{ db.mean("y") }} AS mean,
+    CASE WHEN min(x) < max(x) AND var_pop(x) > 0 THEN covar_pop(y, x) / var_pop(x) ELSE 0 END AS slope,
+    {{ db.mean("x") }} AS center
+FROM (
+    SELECT group_id, name, {{ db.finite("x") }} AS y, {{ db.finite(against) }} AS x
+    FROM {{ db.stacked("numbers", names, "group_id, " ~ against) }} AS cells
+) AS points
+WHERE x IS NOT NULL AND y IS NOT NULL
+GROUP BY group_id, name
