@@ -1,0 +1,70 @@
+"""Row-wise results that no fitted parameter can give, as when equal rows must be told apart.
+
+Python is fed numbered rows and returns one list, in which each row finds its entries by its number.
+A join would lose the rows' order, and to sort them back takes several times as long as all else.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dbmine.core.jobs import Rows
+from dbmine.core.plans import Algorithm, Query, Run, Shape
+from dbmine.core.tables import Column, Table
+
+# What a row's expressions may use: its number from 1, and the list.
+POSITION, ENTRIES = "__dbmine_position", "__dbmine_entries"
+FEED = "numbered"
+
+
+def by_position(
+    source: Table,
+    fed: Mapping[str, str],
+    algorithm: Algorithm,
+    shape: Shape,
+    outputs: Mapping[str, str],
+    copies: str | None = None,
+) -> Query:
+    """Every row of `source` in its order, with `outputs` changed or added, once or as often as `copies` says.
+
+    The algorithm gets `position`, from 0, and the expressions `fed`. Its shape has one column, a list.
+    """
+    columns = tuple(Column(name, "ANY") for name in ("position", *fed))
+    rows = Table(source.label, "__dbmine_fed", columns, stable=True)
+    run = Run("engine/columns.sql", {}, rows, columns, {FEED: ("position", *fed)}, algorithm, shape)
+    outputs = {column.name: column.sql for column in source.columns} | dict(outputs)
+    context = {"source": source, "fed": fed, "entries": run, "outputs": outputs, "copies": copies}
+    return Query("transforms/by_position.sql", context)
+
+
+def column_reader(rows: Rows, places: str = "position") -> Callable[[str], NDArray[Any]]:
+    """Reads whole columns in the order of `places`, which numbers the rows from 0. NULL becomes NaN."""
+    # Rows arrive in long stretches, which are copied much faster than they are scattered.
+    spots = [_stretches(array.to_numpy()) for array in rows.column(places)]
+
+    def read(name: str) -> NDArray[Any]:
+        whole = None
+        for array, stretches in zip(rows.column(name), spots, strict=True):
+            values = array.to_numpy(zero_copy_only=False)
+            whole = np.empty(rows.count, values.dtype) if whole is None else whole
+            for target, part in stretches:
+                whole[target] = values[part]
+        assert whole is not None
+        return whole
+
+    return read
+
+
+def as_list(shape: Shape, entries: pa.Array) -> pa.Table:
+    return pa.table(dict.fromkeys(shape.columns, pa.LargeListArray.from_arrays([0, len(entries)], entries)))
+
+
+def _stretches(places: NDArray[np.int64]) -> list[tuple[slice | NDArray[np.int64], slice]]:
+    starts = [0, *np.flatnonzero(np.diff(places) != 1)[: len(places) // 256 + 1] + 1]
+    if len(starts) > len(places) // 256 + 1:
+        return [(places, slice(None))]
+    ends = [*starts[1:], len(places)]
+    return [(slice(places[a], places[a] + b - a), slice(a, b)) for a, b in zip(starts, ends, strict=True)]
