@@ -101,7 +101,7 @@ def drawn(
 
     Rows that are equal in `units` draw one lot between them.
     """
-    hashed = macro("transforms/drawing.sql", "hashed")
+    hashed = macro("transforms/hashes.sql", "hashed")
     fed = {"content": hashed(units or [column for column in source.columns if column not in groups])}
     fed |= {name: hashed(columns) for name, columns in (("stratum", strata), ("cohort", groups)) if columns}
     label = functools.partial(_unit_labels if units else _row_labels, divide, seed)

@@ -4,7 +4,7 @@ Python is fed numbered rows and returns one list, in which each row finds its en
 A join would lose the rows' order, and to sort them back takes several times as long as all else.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -32,12 +32,20 @@ def by_position(
 
     The algorithm gets `position`, from 0, and the expressions `fed`. Its shape has one column, a list.
     """
-    columns = tuple(Column(name, "ANY") for name in ("position", *fed))
-    rows = Table(source.label, "__dbmine_fed", columns, stable=True)
-    run = Run("engine/columns.sql", {}, rows, columns, {FEED: ("position", *fed)}, algorithm, shape)
+    fed = {"position": f"{POSITION} - 1", **fed}
+    run = numbered_run(source, fed, algorithm, shape)
     outputs = {column.name: column.sql for column in source.columns} | dict(outputs)
     context = {"source": source, "fed": fed, "entries": run, "outputs": outputs, "copies": copies}
     return Query("transforms/by_position.sql", context)
+
+
+def numbered_run(
+    source: Table, fed: Iterable[str], algorithm: Algorithm, shape: Shape, groups: tuple[Column, ...] = ()
+) -> Run:
+    """A run on these columns of `__dbmine_fed`, for a template that includes transforms/numbered.sql."""
+    columns = tuple(Column(name, "ANY") for name in fed)
+    rows = Table(source.label, "__dbmine_fed", (*groups, *columns), stable=True)
+    return Run("engine/columns.sql", {}, rows, columns, {FEED: ("group_id", *fed)}, algorithm, shape, groups)
 
 
 def column_reader(rows: Rows, places: str = "position") -> Callable[[str], NDArray[Any]]:

@@ -1,0 +1,1 @@
+"""Data reduction by a change of basis: keep a series' largest coefficients, and transform back."""
