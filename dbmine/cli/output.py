@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,7 +44,7 @@ class Output:
 
     def write(self, rows: duckdb.DuckDBPyRelation) -> None:
         if self.format == "table" and self.path is None and sys.stdout.isatty():
-            rows.show(max_rows=_ROWS_ON_SCREEN, max_col_width=60)
+            rows.project(_cells(rows, _screen_cell)).show(max_rows=_ROWS_ON_SCREEN, max_col_width=60)
             return
         # A failure half way must leave an existing file as it was.
         in_place = self.path is not None and (self.path.is_file() or not self.path.exists())
@@ -68,8 +68,7 @@ class Output:
                 file.writelines(_aligned(rows))
             return
         cell = {"csv": _spreadsheet_cell, "json": _json_cell}.get(self.format)
-        columns = enumerate(zip(rows.columns, rows.types, strict=True), 1)
-        cells = ", ".join(cell(f"#{n}", name, sql_type.id) for n, (name, sql_type) in columns) if cell else "*"
+        cells = _cells(rows, cell) if cell else "*"
         options = f"FORMAT {self.format}" + (", ARRAY true" if self.format == "json" else "")
         rows.query("__dbmine_rows", f"COPY (SELECT {cells} FROM __dbmine_rows) TO {literal(str(path))} ({options})")
 
@@ -83,6 +82,20 @@ def _aligned(rows: duckdb.DuckDBPyRelation) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(header, *first, strict=True)]
     for line in itertools.chain([header, ["-" * width for width in widths]], first, lines):
         yield "  ".join(map(str.ljust, line, widths)).rstrip() + "\n"
+
+
+def _cells(rows: duckdb.DuckDBPyRelation, cell: Callable[[str, str, str], str]) -> str:
+    columns = enumerate(zip(rows.columns, rows.types, strict=True), 1)
+    return ", ".join(cell(f"#{position}", name, sql_type.id) for position, (name, sql_type) in columns)
+
+
+def _screen_cell(column: str, name: str, type_id: str) -> str:
+    """Sixteen digits would push other columns off the screen."""
+    if type_id == "double":
+        column = (
+            f"CASE WHEN abs({column}) < 1 THEN CAST(printf('%.4g', {column}) AS DOUBLE) ELSE round({column}, 4) END"
+        )
+    return f"{column} AS {identifier(name)}"
 
 
 def _spreadsheet_cell(column: str, name: str, type_id: str) -> str:

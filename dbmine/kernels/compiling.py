@@ -5,7 +5,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import types
+from llvmlite import ir
+from numba.core import cgutils, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -41,8 +42,20 @@ def _take_ticket(_typing: Any, counter: Any) -> Any:
     return types.int64(counter), generate
 
 
+def _prefetch(_typing: Any, array: Any, _index: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
+        entry = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], signature)
+        builder.call(fetch, [builder.bitcast(entry, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))])
+
+    return types.void(array, types.int64), generate
+
+
 # Keeps numba from compiling a helper again for a literal argument, and from mixing signed with unsigned.
 int64 = cast(Callable[[Any], int], np.int64)
 count_bits: Callable[[Any], int] = intrinsic(_count_bits)
+# Starts to bring array[index] into the cache.
+prefetch: Callable[[NDArray[Any], int], None] = intrinsic(_prefetch)
 # Adds one to the counter's first entry, atomically, and returns what it held.
 take_ticket: Callable[[Ints], int] = intrinsic(_take_ticket)

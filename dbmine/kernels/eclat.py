@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dbmine.kernels.compiling import Codes, Ints, Words, count_bits, helper, int64, kernel, take_ticket
+from dbmine.kernels.compiling import Codes, Ints, Words, count_bits, helper, int64, kernel, prefetch, take_ticket
 
 ALL, CLOSED, MAXIMAL = range(3)
 DONE, NEEDS_SCRATCH, NEEDS_OUTPUT, TOO_MANY = range(4)
@@ -27,6 +27,7 @@ _SLOT, _COUNT, _BITS = range(3)
 # for anchored baskets. _FREE is the first unused word, and _PERFECT the number of perfect extensions.
 _START, _FIRST, _CURSOR, _END, _WIDTH, _SPLIT, _FREE, _PERFECT = range(8)
 _LARGEST_PAIR_TABLE = 1500
+_AHEAD = 6
 
 
 class Baskets(NamedTuple):
@@ -121,6 +122,9 @@ def _project(baskets: Baskets, goal: Goal, task: _Task, buffers: Buffers, item: 
     touched = anchored = 0
     for holder in range(np.uint64(first), np.uint64(end)):
         basket = np.uint32(holders[holder])
+        if int64(holder) + 2 * _AHEAD < len(holders):  # the baskets lie far apart
+            prefetch(offsets, holders[holder + np.uint64(2 * _AHEAD)])
+            prefetch(items, offsets[np.uint32(holders[holder + np.uint64(_AHEAD)])])
         if basket < baskets.anchored:
             anchored += 1
             for position in range(np.uint64(offsets[basket]), np.uint64(offsets[basket + 1])):
@@ -219,11 +223,18 @@ def _descend(
             if 2 * used < width:
                 child_width, child_split, free = used, used_anchored, free + used
         min_count = _least_count(goal, bound[0])
-        first = last = end
-        is_closed = True
-        for sibling in range(np.uint64(start), np.uint64(end)):
-            other, theirs = stack[sibling, _SLOT], stack[sibling, _BITS]
-            if other == slot or (len(pairs) and depth and pairs[np.uint64(slot * slots + other)] < min_count):
+        # Later siblings give the children, which grow up from `first`. Then those passed over grow down from it.
+        lowest = first = last = end + max(node - start, 0)
+        is_covered = False
+        for sibling in range(end - 1, start - 1, -1):
+            if sibling == node:
+                if last == first and kind == CLOSED:  # without children, only a sibling in all its baskets matters
+                    min_count = count
+                continue
+            other, theirs = stack[np.uint64(sibling), _SLOT], stack[np.uint64(sibling), _BITS]
+            if stack[np.uint64(sibling), _COUNT] < min_count:
+                continue
+            if len(pairs) and depth and pairs[np.uint64(slot * slots + other)] < min_count:
                 continue
             joint = low = int64(0)
             for high in (child_split, child_width):
@@ -236,28 +247,29 @@ def _descend(
                     break
             if joint < min_count:
                 continue
-            is_passed = int64(sibling) < node
-            if joint == count and is_passed:
-                is_closed = False
-                break
+            if sibling < node:
+                if joint == count or last == first:
+                    is_covered = True
+                    break
+                row = lowest = lowest - 1
             # A top search must see each itemset's length, so it cannot fold them into families.
-            if joint == count and (kind != ALL or not goal.top):
+            elif joint == count and (kind != ALL or not goal.top):
                 path[middle + perfect] = other
                 perfect += 1
                 continue
-            first += is_passed
-            row = last  # keep the children sorted, the rarest first
-            while row > first and stack[np.uint64(row - 1), _COUNT] > joint:
-                for column in range(3):
-                    stack[np.uint64(row), column] = stack[np.uint64(row - 1), column]
-                row -= 1
+            else:
+                row = last  # keep the children sorted, the rarest first
+                while row > first and stack[np.uint64(row - 1), _COUNT] > joint:
+                    for column in range(3):
+                        stack[np.uint64(row), column] = stack[np.uint64(row - 1), column]
+                    row -= 1
+                last += 1
             stack[row, _SLOT], stack[row, _COUNT], stack[row, _BITS] = other, joint, free
-            last += 1
             free += child_width
-        if not is_closed:
+        if is_covered:
             continue
 
-        is_result = kind != MAXIMAL or last == end
+        is_result = kind != MAXIMAL or last == first
         if kind == MAXIMAL and last > first:
             # If all children fit together, nothing else below here can be maximal.
             joint, together = stack[first, _COUNT], stack[first, _BITS]
@@ -269,7 +281,7 @@ def _descend(
                     )
             if joint >= min_count:
                 is_result = True
-                for row in range(end, first):
+                for row in range(lowest, first):
                     wider = _intersect(words, together, stack[row, _BITS], free + child_width, child_width)
                     is_result = is_result and wider < min_count
                 for child in range(first, last):
@@ -300,7 +312,7 @@ def _descend(
                     return TOO_MANY, written
         if last > first:
             depth += 1
-            _enter(levels, depth, (end, first, last, last, child_width, child_split, free, perfect))
+            _enter(levels, depth, (lowest, first, last, last, child_width, child_split, free, perfect))
     return DONE, (families, stream_end, itemsets)
 
 
