@@ -25,9 +25,9 @@ Parts: TypeAlias = Callable[[], Iterator[Sequence[Floats]]]
 _WIDEST_IN_SQL = 2
 _SUMS = ("n", "center_x", "center_y", "sum_x", "sum_y", "sum_xx", "sum_yy", "sum_xy")
 _MATRICES = 12  # how many are alive at once, besides a thread's own
-_THREAD_MATRICES = 6
-_BLOCK_CELLS = 1 << 17
-_FEWEST_BLOCK_ROWS = 1024
+_THREAD_MATRICES = 10
+_BLOCK_CELLS = 100_000
+_FEWEST_BLOCK_ROWS = 2000
 _SAMPLE = 255
 # A centre is too rough if less than this share of the shifted squares is spread.
 _LEAST_SPREAD = 1e-4
@@ -159,14 +159,14 @@ def _shifted_and_summed(job: Job, parts: Parts, width: int) -> CoMoments:
     blocks, lock = _blocks(parts, block_rows), threading.Lock()
 
     def work(_: int) -> Floats:
-        totals = np.zeros((4, width, width))
+        totals, room = np.zeros((4, width, width)), np.empty((2 * width + 1, block_rows))
         with np.errstate(all="ignore"):
             while not job.stop[0]:
                 with lock:
                     block = next(blocks, None)
                 if block is None:
                     break
-                _add_block(totals, block, center)
+                _add_block(totals, block, center, room)
         return totals
 
     count, sums, squares, products = sum(job.map(work, range(threads)), np.zeros((4, 1, 1)))
@@ -193,22 +193,24 @@ def _blocks(parts: Parts, rows: int) -> Iterator[list[Floats]]:
             yield [values[start : start + rows] for values in part]
 
 
-def _add_block(totals: Floats, block: list[Floats], center: Floats) -> None:
+def _add_block(totals: Floats, block: list[Floats], center: Floats, room: Floats) -> None:
+    """`room` takes the shifted columns, then a mask of ones for those without gaps, then a mask for each other."""
     count, sums, squares, products = totals
-    shifted = np.array(block, np.float64)
-    gapped = np.flatnonzero(~np.isfinite(shifted).all(axis=1))
-    is_present = np.isfinite(shifted[gapped])
+    width, room = len(block), room[:, : len(block[0])]
+    shifted = np.stack(block, out=room[:width])
+    is_missing = ~np.isfinite(shifted)
+    gapped = np.flatnonzero(is_missing.any(axis=1))
     shifted -= center[:, None]
-    shifted[gapped] = np.where(is_present, shifted[gapped], 0)
-    # The columns without gaps share the first mask, of ones.
-    masks = np.ones((len(gapped) + 1, shifted.shape[1]))
-    masks[1:] = is_present
-    mask_of = np.zeros(len(block), np.intp)
-    mask_of[gapped] = range(1, len(masks))
-    count += (masks @ masks.T)[mask_of][:, mask_of]
-    sums += (shifted @ masks.T)[:, mask_of]
-    products += shifted @ shifted.T
-    squares += (np.square(shifted, out=shifted) @ masks.T)[:, mask_of]
+    for column in gapped:
+        np.putmask(shifted[column], is_missing[column], 0)
+    both = room[: width + 1 + len(gapped)]
+    masks, mask_of = both[width:], np.zeros(width, np.intp)
+    masks[0], masks[1:], mask_of[gapped] = 1, ~is_missing[gapped], range(1, len(masks))
+    crossed = both @ both.T
+    products += crossed[:width, :width]
+    sums += crossed[:width, width:].take(mask_of, axis=1)
+    count += crossed[width:, width:][mask_of].take(mask_of, axis=1)
+    squares += (np.square(shifted, out=shifted) @ masks.T).take(mask_of, axis=1)
 
 
 def _ratio(numerator: Floats, denominator: Floats) -> Floats:

@@ -30,22 +30,33 @@ class Crosstab:
     def __add__(self, other: "Crosstab") -> "Crosstab":
         if not len(self.counts):
             return other
-        return _counted(np.append(self.x, other.x), np.append(self.y, other.y), np.append(self.counts, other.counts))
+        x, y = Encoded.of(np.append(self.x, other.x)), Encoded.of(np.append(self.y, other.y))
+        return _counted(x, y, np.append(self.counts, other.counts))
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """A column as places in a list of codes."""
+
+    places: NDArray[np.integer]
+    codes: Ints
+
+    @classmethod
+    def of(cls, codes: Ints) -> "Encoded":
+        return cls(codes, np.arange(codes.max() + 1))
 
 
 class Levels:
-    """Numbers a column's values from 1 as they come; 0 is for missing ones."""
+    """Gives a column's values the codes 1, 2... as they come; 0 is for missing ones."""
 
     def __init__(self) -> None:
         self.values = pa.array([None], pa.large_string())
 
-    def encode(self, array: pa.Array) -> Ints:
-        encoded = array.dictionary_encode()
+    def encode(self, array: pa.Array) -> Encoded:
+        encoded = array.dictionary_encode(null_encoding="encode")
         seen = encoded.dictionary.cast(pa.large_string())
         self.values = pa.concat_arrays([self.values, seen.filter(pc.invert(pc.is_in(seen, self.values)))])
-        codes = np.append(pc.index_in(seen, self.values).to_numpy(), 0)
-        found: Ints = codes.take(encoded.indices.fill_null(len(seen)).to_numpy())
-        return found
+        return Encoded(encoded.indices.to_numpy(), pc.index_in(seen, self.values).to_numpy().astype(np.int64))
 
 
 def crosstabs(
@@ -59,7 +70,7 @@ def crosstabs(
     def add(chunk: pa.RecordBatch) -> list[Crosstab]:
         each = job.map if len(chunk) > _WORTH_THREADS else lambda work, tasks: list(map(work, tasks))
         weights = chunk["row_count"].to_numpy() if chunk.num_columns > len(columns) else None
-        codes = each(lambda column: levels[column].encode(chunk.column(column)), range(len(columns)))
+        encoded = each(lambda column: levels[column].encode(chunk.column(column)), range(len(columns)))
         sizes = [len(own.values) for own in levels]
         cells = sum(
             min(sizes[i] * sizes[j], len(t.counts) + len(chunk)) for (i, j), t in zip(pairs, tables, strict=True)
@@ -74,7 +85,7 @@ def crosstabs(
         def count(pair: int) -> Crosstab:
             job.report("counting pairs of values", lambda: passed / rows.count)
             i, j = pairs[pair]
-            return tables[pair] + _counted(codes[i], codes[j], weights, (sizes[i], sizes[j]))
+            return tables[pair] + _counted(encoded[i], encoded[j], weights)
 
         return each(count, range(len(pairs)))
 
@@ -97,17 +108,17 @@ def _chunks(rows: Rows, nbytes: int) -> Iterator[pa.RecordBatch]:
         yield pa.concat_batches(held)
 
 
-def _counted(x: Ints, y: Ints, weights: Ints | None, sizes: tuple[int, int] | None = None) -> Crosstab:
-    height, width = sizes or (int(x.max()) + 1, int(y.max()) + 1)
-    keys = x * width
-    keys += y
-    if height * width <= 4 * len(keys):
+def _counted(x: Encoded, y: Encoded, weights: Ints | None) -> Crosstab:
+    width, size = len(y.codes), len(x.codes) * len(y.codes)
+    keys = np.multiply(x.places, width, dtype=np.int32 if size < 2**31 else np.int64)
+    keys += y.places
+    if size <= 4 * len(keys):
         counts = np.bincount(keys, weights)
         cells = np.flatnonzero(counts)
         counts = counts[cells]
     else:
         cells, places = np.unique(keys, return_inverse=True)
         counts = np.bincount(places, weights)
-    x, y = np.divmod(cells, width)
-    has_both = (x > 0) & (y > 0)
-    return Crosstab(x[has_both], y[has_both], counts[has_both].astype(np.int64))
+    xs, ys = x.codes[cells // width], y.codes[cells % width]
+    has_both = (xs > 0) & (ys > 0)
+    return Crosstab(xs[has_both], ys[has_both], counts[has_both].astype(np.int64))
