@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dbmine.core.jobs import Job
+from dbmine.core.jobs import Job, Rows
 
 Numbers: TypeAlias = NDArray[Any]
 Tally: TypeAlias = tuple[Numbers, NDArray[np.int64]]  # different values in ascending order, and their counts
+C = TypeVar("C")
 T = TypeVar("T")
 
 _BLOCK = 1 << 16
@@ -119,16 +120,25 @@ def per_named_distribution(
 ) -> list[T]:
     """The same for work that needs to know which column it has."""
     rows = job.rows(feed)
-    finished: list[str] = []
 
-    def one(name: str) -> T:
+    def distributed(name: str) -> T:
         with contextlib.closing(Distribution(job, rows.column(name), rows.count)) as distribution:
-            finished.append(name)
             return work(name, distribution)
 
-    job.report("sorting columns", lambda: len(finished) / len(names))
+    return per_column(job, rows, names, distributed)
+
+
+def per_column(job: Job, rows: Rows, columns: Sequence[C], work: Callable[[C], T]) -> list[T]:
+    """As `per_distribution`, for `work` that makes the distribution itself."""
+    begun: list[C] = []
+
+    def one(column: C) -> T:
+        begun.append(column)
+        return work(column)
+
+    job.report("sorting columns", lambda: len(begun) / max(len(columns), 1))
     # On few rows, threads would only contend for the interpreter.
-    return job.map(one, names) if rows.count > _BLOCK // 4 else [one(name) for name in names]
+    return job.map(one, columns) if rows.count > _BLOCK // 4 else [one(column) for column in columns]
 
 
 def _tallied(ordered: Numbers) -> Iterator[Tally]:
