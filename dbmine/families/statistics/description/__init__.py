@@ -1,0 +1,1 @@
+"""What `profile`, `histogram` and `audit` work out about single columns."""

@@ -1,0 +1,72 @@
+"""How a column of any type is handed over, so that different values stay different."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from dbmine.core.errors import DbmineError
+from dbmine.core.tables import Column, Kind, Table
+
+_DECIMAL = re.compile(r"DECIMAL\((\d+), ?(\d+)\)")
+_BIGINT_DIGITS = 18
+_TICKS = {"DATE": Decimal(86400), "TIMESTAMP_NS": Decimal("1e-9")}
+Form = Literal["float", "integer", "decimal", "ticks", "wide", "text"]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Numbers go to Python, as whole multiples of `unit` unless they are floats. Text is counted in SQL.
+
+    A wide number, which 64 bits cannot hold, goes both ways: rounded to a DOUBLE, and exactly as text.
+    """
+
+    column: Column
+    position: int
+    form: Form
+    unit: Decimal = Decimal(1)
+
+    @property
+    def name(self) -> str:
+        return f"v{self.position}"
+
+    @property
+    def is_number(self) -> bool:
+        return self.form != "text"
+
+    @property
+    def is_text(self) -> bool:
+        return self.form in ("text", "wide")
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.CATEGORICAL if self.column.kind is Kind.NUMERIC and not self.is_number else self.column.kind
+
+    def spelled(self, value: float) -> str:
+        """A fed value as text, which the `readable` macro turns into the column's own spelling."""
+        if self.form == "decimal":
+            return f"{Decimal(value) * self.unit:f}"
+        return repr(value + 0)  # -0.0 + 0 is 0.0
+
+
+def cells_of(source: Table, columns: Sequence[Column], categorical: Sequence[str] | None) -> list[Cells]:
+    if not columns:
+        raise DbmineError(f"no column is left in {source.label}; see columns and exclude")
+    as_text = set(source.pick(categorical))
+    return [
+        _numeric(column, position)
+        if column.kind is Kind.NUMERIC and column not in as_text
+        else Cells(column, position, "text")
+        for position, column in enumerate(columns, 1)
+    ]
+
+
+def _numeric(column: Column, position: int) -> Cells:
+    if column.is_float:
+        return Cells(column, position, "float")
+    if column.is_temporal:
+        return Cells(column, position, "ticks", _TICKS.get(column.type, Decimal("1e-6")))
+    if (decimal := _DECIMAL.fullmatch(column.type)) and int(decimal[1]) <= _BIGINT_DIGITS:
+        return Cells(column, position, "decimal", Decimal(10) ** -int(decimal[2]))
+    return Cells(column, position, "wide" if decimal or column.type.endswith(("HUGEINT", "BIGNUM")) else "integer")

@@ -1,0 +1,44 @@
+"""Puts the statistics of numbers and of text together, a row per column."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import pyarrow as pa
+
+from dbmine.core.jobs import Job
+from dbmine.core.plans import Shape
+from dbmine.core.records import fed_records, table_of
+from dbmine.families.statistics.description.cells import Cells
+from dbmine.families.statistics.description.summary import per_number, summarize
+from dbmine.tallies.distribution import Distribution
+
+
+def profile_columns(job: Job, cells: Sequence[Cells], shape: Shape) -> pa.Table:
+    size = job.rows("numbers").count
+    of_numbers = per_number(job, cells, _numeric)
+    of_text = {record["name"]: record for record in fed_records(job, "level_summary")}
+    records = []
+    for one in cells:
+        record: dict[str, Any] = {"count": 0, "distinct_count": 0} | of_numbers.get(one, {}) | of_text.get(one.name, {})
+        record |= {"column_name": one.column.name, "kind": one.kind.value, "column_type": one.column.type}
+        records.append(record | {"missing": size - record["count"]})
+    return table_of(records, shape)
+
+
+def _numeric(cells: Cells, distribution: Distribution) -> dict[str, Any]:
+    summary = summarize(distribution)
+    infinite = distribution.below + distribution.above
+    measures = dict(zip(("q1", "median", "q3"), summary.quartiles, strict=True))
+    measures |= {"mean": summary.mean, "stddev": summary.stddev, "min": summary.min, "max": summary.max}
+    values = {"mode": summary.frequencies.mode, "min_text": summary.min, "max_text": summary.max}
+    return {
+        "count": distribution.count + infinite,
+        "infinite": infinite,
+        "distinct_count": summary.frequencies.distinct_count,
+        "mode_count": summary.frequencies.mode_count or None,
+        "skewness": summary.skewness,
+        "outliers": summary.outliers,
+        **{name: float(Decimal(x) * cells.unit) + 0 for name, x in measures.items() if x is not None},
+        **{name: cells.spelled(x) for name, x in values.items() if x is not None},
+    }

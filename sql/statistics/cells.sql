@@ -1,0 +1,92 @@
+{# The SQL side of `Cells`. #}
+{% from "fragments/values.sql" import number, value %}
+
+{% macro exact_number(one) %}
+{% set x = one.column.sql %}
+{% if one.form == "integer" %}{{ x }}
+{%- elif one.form == "decimal" %}CAST({{ x }} * CAST({{ (1 / one.unit) | int }} AS DECIMAL(19, 0)) AS BIGINT)
+{%- elif one.form == "ticks" %}
+CASE WHEN isfinite({{ x }}) THEN {{
+    x ~ " - DATE '1970-01-01'" if one.column.type == "DATE" else "epoch_%ss(%s)" % ("n" if one.column.type == "TIMESTAMP_NS" else "u", x)
+}} WHEN {{ x }} > '1970-01-01' THEN 9223372036854775807 WHEN isinf({{ x }}) THEN -9223372036854775807 END
+{%- else %}{{ number(one.column) }}{% endif %}
+{% endmacro %}
+
+{# The CTE `numbers`, with a row for each of the source. Text is left out, or stands there as a hash. #}
+{% macro exact_numbers(cells, hash_text=false) %}
+numbers AS NOT MATERIALIZED (
+    SELECT
+        __dbmine_group AS group_id,
+        {% for one in cells if one.is_number or hash_text %}
+        {{ exact_number(one) if one.is_number else "hash(%s)" % value(one.column) }} AS {{ one.name }},
+        {% endfor %}
+        true AS is_row
+    FROM grouped
+),
+{% endmacro %}
+
+{# The CTEs `levels`, with each value of each text column and its frequency, and `level_summary`, a row a column. #}
+{% macro levels(cells, dialect) %}
+{% set texts = cells | selectattr("is_text") | list %}
+{% set names = texts | map(attribute="name") | list %}
+{% set wide = texts | selectattr("is_number") | map(attribute="name") | list %}
+{% if texts %}
+categories AS NOT MATERIALIZED (
+    SELECT
+        __dbmine_group AS group_id
+        {%- for one in texts %},
+        CAST({{ value(one.column) }} AS VARCHAR) AS {{ one.name }}
+        {%- endfor +%}
+    FROM grouped
+),
+levels AS (
+{% include "tallies/levels.sql" %}
+),
+{% else %}
+levels AS (SELECT 0 AS group_id, '' AS name, '' AS x, 0 AS frequency WHERE false),
+{% endif %}
+{# The texts of one DECIMAL column have equally many places. #}
+{% set place = "(CAST(CASE WHEN name IN %s THEN replace(x, '.', '') END AS BIGNUM), x)" % (wide | literal) %}
+level_summary AS (
+    SELECT
+        group_id,
+        name,
+        CAST(sum(frequency * ties) AS BIGINT) AS count,
+        CAST(sum(ties) AS BIGINT) AS distinct_count,
+        arg_max(low, frequency) AS mode,
+        max(frequency) AS mode_count,
+        {% if wide %}
+        arg_min(low, low_place) AS min_text,
+        arg_max(high, high_place) AS max_text
+        {% else %}
+        min(low) AS min_text,
+        max(high) AS max_text
+        {% endif %}
+    FROM (
+        SELECT
+            group_id, name, frequency, count(*) AS ties,
+            {% if wide %}
+            arg_min(x, place) AS low, min(place) AS low_place, arg_max(x, place) AS high, max(place) AS high_place
+        FROM (SELECT *, {{ place }} AS place FROM levels)
+            {% else %}
+            min(x) AS low, max(x) AS high
+        FROM levels
+            {% endif %}
+        GROUP BY group_id, name, frequency
+    )
+    GROUP BY group_id, name
+),
+{% endmacro %}
+
+{# The text `x` that Python made of a number, as DuckDB spells it in the column's type.
+   The result must have `kind` and `column_type`. #}
+{% macro readable(x, cells) %}
+{% set ticks = "CAST(%s AS BIGINT)" % x %}
+{% set makers = {"DATE": "DATE '1970-01-01' + CAST(%s AS INTEGER)", "TIMESTAMP_NS": "make_timestamp_ns(%s)", "TIMESTAMP WITH TIME ZONE": "make_timestamptz(%s)"} %}
+{% set columns = cells | selectattr("is_number") | map(attribute="column") | unique(attribute="type") | list %}
+CASE WHEN result.kind <> 'numeric' THEN {{ x }}
+{%- for column in columns if column.is_temporal or column.type == "FLOAT" %} WHEN result.column_type = {{ column.type | literal }} THEN
+    {%- if column.is_temporal %} CASE WHEN {{ x }} LIKE '%inf' THEN {{ x }} || 'inity' ELSE CAST({{ makers.get(column.type, "make_timestamp(%s)") % ticks }} AS VARCHAR) END
+    {%- else %} CAST(CAST({{ x }} AS FLOAT) AS VARCHAR){% endif %}
+{%- endfor %} ELSE {{ x }} END
+{%- endmacro %}
