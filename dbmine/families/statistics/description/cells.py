@@ -40,6 +40,10 @@ class Cells:
         return self.form in ("text", "wide")
 
     @property
+    def is_date(self) -> bool:
+        return self.is_number and self.column.type == "DATE"
+
+    @property
     def kind(self) -> Kind:
         return Kind.CATEGORICAL if self.column.kind is Kind.NUMERIC and not self.is_number else self.column.kind
 
