@@ -1,8 +1,8 @@
 {% extends "engine/numbers.sql" %}
-{% from "fragments/classes.sql" import labelled_numbers %}
+{% from "fragments/classes.sql" import labelled %}
 
 {% block prepare %}
-{{ labelled_numbers(columns, target) -}}
+{{ labelled("numbers", target, columns) -}}
 {% if "ends" in run.feeds %}
 ends AS (
 {% include "tallies/moments.sql" %}

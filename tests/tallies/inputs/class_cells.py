@@ -1,0 +1,4 @@
+from tests.tallies.inputs import CATEGORIES
+
+CONTEXT = {"names": CATEGORIES.column_names[1:]}
+TABLES = {"categories": CATEGORIES.append_column("label", CATEGORIES["c1"][::-1])}
