@@ -24,9 +24,9 @@ def midpoint(low: float, high: float) -> float:
     return float(width_edges(low, high, 2)[1])
 
 
-def unit_of(values: Ordered) -> float:
+def unit_of(low: float, high: float) -> float:
     """A power of two near the largest magnitude. Dividing by it is exact, and keeps sums and squares in range."""
-    return math.ldexp(0.5, math.frexp(max(-values[0], values[len(values) - 1]))[1])
+    return math.ldexp(0.5, math.frexp(max(-low, high))[1])
 
 
 def kmeans_cuts(job: Job, values: Ordered, bins: int) -> Edges:
@@ -57,7 +57,7 @@ class _Cells:
 
     def __init__(self, values: Ordered) -> None:
         self._values = values
-        self.unit = unit_of(values)
+        self.unit = unit_of(values[0], values[-1])
         self.origin = values[len(values) // 2] / self.unit
         marks = np.zeros(0)
         for block in values.blocks():
@@ -66,7 +66,7 @@ class _Cells:
         self.are_single = len(marks) <= _EXACT_VALUES
         if not self.are_single:
             # Equal counts resolve the dense parts, and equal widths the tails.
-            widths = np.linspace(values[0] / self.unit, values[len(values) - 1] / self.unit, _EXACT_VALUES // 4)
+            widths = np.linspace(values[0] / self.unit, values[-1] / self.unit, _EXACT_VALUES // 4)
             counts = values.every(len(values) * 4 // _EXACT_VALUES)
             first_values = marks[: _EXACT_VALUES // 4]  # enough cells for any number of bins, whatever the ties
             marks = np.unique(np.concatenate([counts, np.nextafter(counts, 0), widths * self.unit, first_values]))

@@ -27,6 +27,7 @@ class Ordered:
         return self.stop - self.start
 
     def __getitem__(self, rank: int) -> float:
+        rank += len(self) * (rank < 0)
         return float(self.read(rank, rank + 1)[0])
 
     def part(self, start: int, stop: int) -> "Ordered":

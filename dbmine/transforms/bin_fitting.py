@@ -64,7 +64,7 @@ def fitted(job: Job, columns: Sequence[Column], binning: Binning, wanted: str) -
             if supervised:
                 cuts = supervised[position - 1][0]
             elif binning.method == "width":
-                cuts = _width_cuts(column, values[0], values[len(values) - 1], bins)
+                cuts = _width_cuts(column, values[0], values[-1], bins)
             elif binning.method == "frequency":
                 cuts = frequency_edges(distribution, bins)[1:-1]
             else:
@@ -150,7 +150,7 @@ def _smoothing(method: str, cuts: Edges, parts: list[Ordered]) -> tuple[list[flo
     for start, part in zip([-math.inf, *cuts], parts, strict=True):
         starts.append(start)
         steps.append(part[0] if part else None)
-        if part and (low := part[0]) < (high := part[len(part) - 1]):
+        if part and (low := part[0]) < (high := part[-1]):
             starts.append(min(math.nextafter(midpoint(low, high), math.inf), high))
             steps.append(high)
     return starts[1:], steps
@@ -159,7 +159,7 @@ def _smoothing(method: str, cuts: Edges, parts: list[Ordered]) -> tuple[list[flo
 def _mean(values: Ordered) -> float | None:
     if not values:
         return None
-    unit = unit_of(values)
+    unit = unit_of(values[0], values[-1])
     origin = values[len(values) // 2] / unit
     return (origin + math.fsum((block / unit - origin).sum() for block in values.blocks()) / len(values)) * unit
 

@@ -1,12 +1,13 @@
 {% from "fragments/values.sql" import number, value %}
 
-{# The CTE `name`, with `group_id`, the target as the text `label` if there is one, and columns of `grouped`
-   as the DOUBLEs x1, x2... and the texts c1, c2... #}
-{% macro labelled(name, target, numbers=(), categories=()) %}
+{# The CTE `name`, with `group_id`, the target if there is one as `label` (text if it has classes),
+   and columns of `grouped` as the DOUBLEs x1, x2... and the texts c1, c2... #}
+{% macro labelled(name, target, numbers=(), categories=(), has_classes=true) %}
 {{ name }} AS NOT MATERIALIZED (
     SELECT
         __dbmine_group AS group_id
-        {%- if target %}, CAST({{ value(target) }} AS VARCHAR) AS label{% endif %}
+        {%- if target and has_classes %}, CAST({{ value(target) }} AS VARCHAR) AS label
+        {%- elif target %}, {{ number(target) }} AS label{% endif %}
         {%- for column in numbers %}, {{ number(column) }} AS x{{ loop.index }}{% endfor %}
         {%- for column in categories %}, CAST({{ value(column) }} AS VARCHAR) AS c{{ loop.index }}{% endfor +%}
     FROM grouped

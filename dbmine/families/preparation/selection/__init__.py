@@ -1,0 +1,1 @@
+"""The criterion and the searches of select_features."""

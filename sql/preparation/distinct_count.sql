@@ -1,0 +1,1 @@
+SELECT count(*) FROM (SELECT DISTINCT x FROM texts WHERE x IS NOT NULL) AS levels
