@@ -78,6 +78,7 @@ class Table:
     sql: str  # the name of the CTE that holds its rows
     columns: tuple[Column, ...]
     stable: bool = False  # whether two reads are sure to give the same rows, and cheaply
+    name: str | None = None  # SQL for the caller's own name of it, if it has one
 
     def find(self, name: str) -> Column | None:
         return self._by_name.get(folded(name))

@@ -69,7 +69,7 @@ def plan(call_text: str) -> str:
     for name, label in call["labels"].items():
         columns = parse_row_type(facts[name])
         stable = sources.is_stable(facts[f"{name} stability"], columns)
-        tables[name] = Table(label, f"__dbmine_{name}", columns, stable)
+        tables[name] = Table(label, f"__dbmine_{name}", columns, stable, call["names"][name])
     planned = function.plan(**function.check(call["arguments"]) | tables)
     sql = _rendered(function.name, planned, call_text + _binder.facts)
     if "shown_ctes" in call:
@@ -99,6 +99,7 @@ def _open_sources(call_text: str, known: dict[str, Any]) -> str:
     facts |= {f"{name} stability": reader.stability_probe for name, reader in readers.items()}
     call = json.loads(call_text)
     call["labels"] = {name: reader.label for name, reader in readers.items()}
+    call["names"] = {name: reader.name for name, reader in readers.items()}
     if call.get("show"):
         call["shown_ctes"] = ctes
     return render("engine/stage.sql", ctes=ctes, facts=facts, next_stage="plan", call=json.dumps(call))

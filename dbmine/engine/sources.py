@@ -25,6 +25,7 @@ class Reader:
     label: str
     sql: str
     stability_probe: str  # an expression whose value goes to `is_stable`
+    name: str | None = None
 
 
 def access_probe(parameter: Parameter, given: str | dict[str, Any]) -> str | None:
@@ -61,7 +62,7 @@ def reader(
     name = _name(given)
     # Only a stored table has a rowid; for anything else the name binds to the outer text column.
     rowid_type = f"typeof((SELECT (SELECT rowid FROM {name}) FROM (SELECT '' AS rowid)))"
-    return Reader(given, f"FROM {name}", rowid_type)
+    return Reader(given, f"FROM {name}", rowid_type, name)
 
 
 def is_stable(probed: str, columns: Iterable[Column]) -> bool:

@@ -44,6 +44,7 @@ finished AS (
     {%- endif +%}
     WHERE outcome IS NOT NULL
 ),
+{% block emitted %}
 emitted AS (
     SELECT *, __dbmine_emit_{{ run.shape.key }}(run_id, row_index) AS result
     FROM (
@@ -59,3 +60,4 @@ SELECT
 FROM emitted
 -- Always true. Python frees a run when all its rows are emitted, even if none of the columns is read.
 WHERE result IS NOT NULL
+{% endblock %}
