@@ -1,6 +1,7 @@
 """Generates the example data, which is made up: `python examples/make_data.py`."""
 
 import csv
+import itertools
 import math
 import random
 from pathlib import Path
@@ -42,6 +43,14 @@ def customers(chance):
         yield customer_id, age, income, months, spend, complaints, plan, region, str(churned).lower()
 
 
+def signups(chance):
+    """Customers as a careless form would store them: with stand-ins for gaps, variant spellings and repeats."""
+    for signup_id, age, income, months, spend, _, plan, region, churned in itertools.islice(customers(chance), 200):
+        spelt = chance.choices([plan, plan.title(), f"{plan} "], [18, 1, 1])[0]
+        row = signup_id, age or -999, income or "NA", months, spend, spelt, region or "unknown", "web", churned
+        yield from [row] * (1 + (chance.random() < 0.03))
+
+
 def write_csv(name, header, rows):
     with (HERE / name).open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([header, *rows])
@@ -54,3 +63,5 @@ if __name__ == "__main__":
     (HERE / "baskets.txt").write_text("".join(",".join(products) + "\n" for *_, products in baskets[:100]))
     columns = ["customer_id", "age", "income", "months", "spend", "complaints", "plan", "region", "churned"]
     write_csv("customers.csv", columns, customers(random.Random(1)))
+    columns = ["signup_id", "age", "income", "months", "spend", "plan", "region", "channel", "churned"]
+    write_csv("signups.csv", columns, signups(random.Random(2)))
