@@ -11,7 +11,6 @@ from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dbmine.core.errors import DbmineError
@@ -19,13 +18,13 @@ from dbmine.core.jobs import Job
 from dbmine.core.plans import Query, Shape
 from dbmine.core.tables import Column, Table
 from dbmine.core.templates import macro
-from dbmine.transforms.positions import ENTRIES, FEED, POSITION, as_list, by_position, column_reader
+from dbmine.transforms.positions import FEED, RESULT, by_position, column_reader
 
 Hashes: TypeAlias = NDArray[np.uint64]
 Counts: TypeAlias = NDArray[np.int64]
 
-DRAWN = Shape(labels="INTEGER[]")
-LABEL = f"{ENTRIES}[{POSITION}]"  # SQL for what a row drew
+DRAWN = Shape(label="INTEGER")
+LABEL = f"{RESULT}.label"  # SQL for what a row drew
 _BYTES_PER_ROW = 64
 _BLOCK = 1 << 15
 
@@ -96,17 +95,19 @@ def drawn(
     groups: tuple[Column, ...],
     units: tuple[Column, ...] = (),
     added: dict[str, str] | None = None,
+    repeats: bool = False,
 ) -> Query:
-    """`source` with the `added` expressions over `LABEL`, or else with each row as often as its label says.
+    """`source` with the `added` expressions over `LABEL`, or else the rows with a label above 0.
 
-    Rows that are equal in `units` draw one lot between them.
+    With `repeats`, a row comes as often as its label says. Rows that are equal in `units` draw one lot between them.
     """
     hashed = macro("transforms/hashes.sql", "hashed")
     fed = {"content": hashed(units or [column for column in source.columns if column not in groups])}
     fed |= {name: hashed(columns) for name, columns in (("stratum", strata), ("cohort", groups)) if columns}
     label = functools.partial(_unit_labels if units else _row_labels, divide, seed)
     algorithm = functools.partial(_draw, label, bool(strata), bool(groups))
-    return by_position(source, fed, algorithm, DRAWN, added or {}, None if added else LABEL)
+    kept = None if added else f"{LABEL} > 0"
+    return by_position(source, fed, algorithm, DRAWN, added or {}, kept, LABEL if repeats else None)
 
 
 def _draw(label: Callable[[Hashes, Hashes | None], Counts], stratified: bool, grouped: bool, job: Job) -> pa.Table:
@@ -119,7 +120,7 @@ def _draw(label: Callable[[Hashes, Hashes | None], Counts], stratified: bool, gr
         for members in _members(read("cohort")) if grouped else [slice(None)]:
             job.report("drawing lots")
             labels[members] = label(contents[members], None if strata is None else strata[members])
-    return as_list(DRAWN, pa.array(labels))
+    return pa.table({"label": labels})
 
 
 def _row_labels(divide: Callable[[Lots], Counts], seed: int, contents: Hashes, strata: Hashes | None) -> Counts:
@@ -173,6 +174,8 @@ def _mixed(hashes: Hashes, salt: int) -> Hashes:
 
 def _told_apart(lots: Hashes) -> Hashes:
     """Draw again for each copy of a row, so that equal rows are as independent as any others."""
+    import pyarrow.compute as pc
+
     ordered = np.sort(lots)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if len(repeated):

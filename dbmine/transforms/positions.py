@@ -1,22 +1,22 @@
 """Row-wise results that no fitted parameter can give, as when equal rows must be told apart.
 
-Python is fed numbered rows and returns one list, in which each row finds its entries by its number.
+Python is fed numbered rows and returns one row for each, which a second reading of the source fetches by its number.
 A join would lose the rows' order, and to sort them back takes several times as long as all else.
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from dbmine.core.jobs import Rows
 from dbmine.core.plans import Algorithm, Query, Run, Shape
 from dbmine.core.tables import Column, Table
 
-# What a row's expressions may use: its number from 1, and the list.
-POSITION, ENTRIES = "__dbmine_position", "__dbmine_entries"
+POSITION = "__dbmine_position"  # a row's number from 0, for the expressions that are fed
+RESULT = "__dbmine_result"
 FEED = "numbered"
 
 
@@ -26,23 +26,25 @@ def by_position(
     algorithm: Algorithm,
     shape: Shape,
     outputs: Mapping[str, str],
+    kept: str | None = None,
     copies: str | None = None,
 ) -> Query:
-    """Every row of `source` in its order, with `outputs` changed or added, once or as often as `copies` says.
+    """The rows of `source` in their order, with `outputs` changed or added.
 
-    The algorithm gets `position`, from 0, and the expressions `fed`. Its shape has one column, a list.
+    The algorithm gets `position` and the expressions `fed`, and returns a row for each position in turn. That row
+    is `RESULT` in `outputs`, in the condition `kept`, and in `copies`, which says how often a row is repeated.
     """
-    fed = {"position": f"{POSITION} - 1", **fed}
-    run = numbered_run(source, fed, algorithm, shape)
+    fed = {"position": POSITION, **fed}
     outputs = {column.name: column.sql for column in source.columns} | dict(outputs)
-    context = {"source": source, "fed": fed, "entries": run, "outputs": outputs, "copies": copies}
-    return Query("transforms/by_position.sql", context)
+    context = {"source": source, "outputs": outputs, "kept": kept, "copies": copies}
+    run = replace(numbered_run(source, fed, algorithm, shape), template="transforms/by_position.sql", context=context)
+    return Query("transforms/numbered.sql", {"source": source, "fed": fed, "query": run})
 
 
 def numbered_run(
     source: Table, fed: Iterable[str], algorithm: Algorithm, shape: Shape, groups: tuple[Column, ...] = ()
 ) -> Run:
-    """A run on these columns of `__dbmine_fed`, for a template that includes transforms/numbered.sql."""
+    """A run on these columns of `__dbmine_fed`, which transforms/numbered.sql defines."""
     columns = tuple(Column(name, "ANY") for name in fed)
     rows = Table(source.label, "__dbmine_fed", (*groups, *columns), stable=True)
     return Run("engine/columns.sql", {}, rows, columns, {FEED: ("group_id", *fed)}, algorithm, shape, groups)
@@ -64,10 +66,6 @@ def column_reader(rows: Rows, places: str = "position") -> Callable[[str], NDArr
         return whole
 
     return read
-
-
-def as_list(shape: Shape, entries: pa.Array) -> pa.Table:
-    return pa.table(dict.fromkeys(shape.columns, pa.LargeListArray.from_arrays([0, len(entries)], entries)))
 
 
 def _stretches(places: NDArray[np.int64]) -> list[tuple[slice | NDArray[np.int64], slice]]:

@@ -1,14 +1,17 @@
-{# Numbers the rows, has Python make a list from them, and lets each row pick its entries. #}
-{% include "transforms/numbered.sql" %}
-, __dbmine_found(__dbmine_entries) AS (
-{{ entries }}
+{# Each row of the source fetches the row of Python's result that has its number. #}
+{% extends "engine/columns.sql" %}
+
+{% block emitted %}
+fetched AS (
+    SELECT *, __dbmine_emit_{{ run.shape.key }}(__dbmine_run, __dbmine_position) AS __dbmine_result
+    FROM __dbmine_numbered, (SELECT run_id AS __dbmine_run FROM finished WHERE row_count >= 0)
 )
 SELECT
     {% for name, expression in outputs.items() %}
     {{ expression }}{{ " AS " ~ name | identifier if expression != name | identifier }}{{ "," if not loop.last }}
     {% endfor %}
-{% if copies %}
-FROM (SELECT * EXCLUDE (__dbmine_entries), unnest(range({{ copies }})) AS __dbmine_copy FROM __dbmine_numbered, __dbmine_found)
-{% else %}
-FROM __dbmine_numbered, __dbmine_found
-{% endif %}
+FROM (
+    SELECT *{{ ", unnest(range(%s)) AS __dbmine_copy" % copies if copies }} FROM fetched
+    WHERE {{ kept or "__dbmine_result IS NOT NULL" }}
+)
+{% endblock %}

@@ -1,4 +1,6 @@
-{% include "transforms/numbered.sql" %}
+{% extends "transforms/numbered.sql" %}
+
+{% block query %}
 SELECT
     {% for column in groups %}
     kept.key_{{ loop.index }} AS {{ column.sql }},
@@ -10,3 +12,4 @@ SELECT
 FROM (
 {{ kept }}
 ) AS kept
+{% endblock %}

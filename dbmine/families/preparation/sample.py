@@ -51,4 +51,4 @@ def sample(
             raise DbmineError(f"at most {_MOST_DRAWS:,} rows can be drawn with replace; lower size or fraction")
         return lots.with_replacement(wanted)
 
-    return drawn(source, divide, seed=seed, strata=source.pick(strata), groups=source.pick(group_by))
+    return drawn(source, divide, seed=seed, strata=source.pick(strata), groups=source.pick(group_by), repeats=replace)

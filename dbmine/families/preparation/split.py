@@ -53,5 +53,5 @@ def split(
 
     added = {f"{prefix}fold": LABEL} if folds else {f"{prefix}part": f"['train', 'test', 'validation'][{LABEL} + 1]"}
     refuse_clashes(source.columns, added, "set prefix")
-    roles = {"strata": source.pick(strata), "groups": source.pick(group_by), "units": source.pick(keep_together)}
-    return drawn(source, divide, seed=seed, added=added, **roles)
+    groups, units = source.pick(group_by), source.pick(keep_together)
+    return drawn(source, divide, seed=seed, strata=source.pick(strata), groups=groups, units=units, added=added)

@@ -9,7 +9,7 @@ from dbmine.core.plans import Query
 from dbmine.core.tables import Column, Table, refuse_clashes
 from dbmine.core.templates import macro
 from dbmine.tallies.numbers import number_names
-from dbmine.transforms.positions import ENTRIES, POSITION, by_position, numbered_run
+from dbmine.transforms.positions import POSITION, RESULT, by_position, numbered_run
 from dbmine.transforms.spectra.bases import Basis
 from dbmine.transforms.spectra.reduction import REBUILT, Reduction
 
@@ -54,12 +54,11 @@ def reduced(
     if output == "rows":
         if groups:
             fed["cohort"] = macro("transforms/hashes.sql", "hashed")(groups)
-        stride = f"len({ENTRIES}) // {len(chosen)}"
-        outputs = {column.name: f"{ENTRIES}[{stride} * {n} + {POSITION}]" for n, column in enumerate(chosen)}
+        outputs = {column.name: f"{RESULT}.cells[{n}]" for n, column in enumerate(chosen, 1)}
         return by_position(source, fed, functools.partial(reduction.rebuilt, grouped=bool(groups)), REBUILT, outputs)
     terms = list(basis.terms.columns)[1:]
     refuse_clashes(groups, ["column_name", *terms], "rename it in the source")
-    fed.setdefault(order, f"{POSITION} - 1")
+    fed.setdefault(order, POSITION)
     renamed = {Column(f"key_{n}", column.type): column for n, column in enumerate(groups, 1)}
     run = numbered_run(source, list(fed), reduction.coefficients, basis.terms, tuple(renamed))
     fed |= {key.name: value(column) for key, column in renamed.items()}

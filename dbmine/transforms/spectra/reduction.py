@@ -15,11 +15,12 @@ from dbmine.core.jobs import Job, T
 from dbmine.core.plans import NO_ROWS, Deferred, Shape
 from dbmine.core.tables import Column
 from dbmine.tallies.numbers import number_names
-from dbmine.transforms.positions import FEED, as_list, column_reader
+from dbmine.transforms.positions import FEED, column_reader
 from dbmine.transforms.spectra.bases import Basis, Matrix
 
-REBUILT = Shape(values="DOUBLE[]")
+REBUILT = Shape(cells="DOUBLE[]")
 _BLOCK_CELLS = 1 << 16
+_CHUNK_ROWS = 2048  # as DuckDB asks for them, from any of its threads
 _WORKING_COPIES = 8
 _REMEDY = "choose fewer columns or rows"
 
@@ -35,13 +36,13 @@ class Reduction:
     along_rows: bool
     order: str
 
-    def rebuilt(self, job: Job, grouped: bool) -> pa.Table:
-        """One list of all values, column by column, in the source's order. Groups differ in `cohort`."""
+    def rebuilt(self, job: Job, grouped: bool) -> Deferred:
+        """A list of each row's new values, in the source's order. Groups differ in `cohort`."""
         rows = job.rows(FEED)
         if not rows.count:
-            return as_list(REBUILT, pa.array([], pa.float64()))
+            return NO_ROWS
         read = column_reader(rows, self.order)
-        matrix = self._load(job, read, copies=3)  # DuckDB holds the list too, and cannot spill it
+        matrix = self._load(job, read, copies=1)
         bounds = list(np.flatnonzero(np.diff(read("cohort"))) + 1) if grouped else []
 
         def rebuild(block: Matrix, _: int) -> None:
@@ -54,7 +55,7 @@ class Reduction:
             positions = read("position")
             for values in matrix:
                 values[positions] = values.copy()
-        return as_list(REBUILT, pa.array(matrix.ravel(), from_pandas=True))
+        return _by_row(matrix)
 
     def coefficients(self, job: Job) -> pa.Table | Deferred:
         """Those kept, by series, largest first."""
@@ -119,6 +120,18 @@ class Reduction:
             room = wanted - (sizes > least).sum(axis=1, keepdims=True)
             kept &= ~tied | (tied.cumsum(axis=1) <= room)
         return coefficients, kept
+
+
+def _by_row(matrix: Matrix) -> Deferred:
+    width, count = matrix.shape
+
+    def make(part: int) -> pa.RecordBatch:
+        cells = matrix[:, part * _CHUNK_ROWS : (part + 1) * _CHUNK_ROWS].T.ravel()
+        offsets = np.arange(0, len(cells) + 1, width, dtype=np.int32)
+        return pa.record_batch({"cells": pa.ListArray.from_arrays(offsets, pa.array(cells, from_pandas=True))})
+
+    sizes = [min(_CHUNK_ROWS, count - start) for start in range(0, count, _CHUNK_ROWS)]
+    return Deferred(sizes, make, matrix.nbytes)
 
 
 def _bridged(block: Matrix) -> Matrix:
