@@ -5,7 +5,7 @@ WITH
 modes AS (
 {% for type, names in by_type.items() %}
 {{ "UNION ALL " if not loop.first }}SELECT group_id, name, CAST(mode AS VARCHAR) AS mode FROM (
-WITH alike AS NOT MATERIALIZED (
+WITH categories AS NOT MATERIALIZED (
     SELECT
         __dbmine_group AS group_id
         {%- for name, column in names.items() %},

@@ -68,6 +68,14 @@ def test_the_fill_and_its_type(con, values, sql_type, method, result_type, fill)
     assert found == (result_type, [fill, *(x for (x,) in rows(con, "FROM t OFFSET 1"))])
 
 
+@pytest.mark.parametrize("method", ["mean", "mode"])
+def test_a_wide_table_equals_pandas(con, method):
+    chance = np.random.default_rng(0)
+    frame = pd.DataFrame(chance.integers(0, 4, (30, 70))).mask(chance.random((30, 70)) < 0.2).add_prefix("x")
+    expected = frame.fillna(frame.mean() if method == "mean" else frame.mode().iloc[0])
+    np.testing.assert_allclose(dbmine.impute(frame, method, con=con).df(), expected)
+
+
 def test_a_time_zone_does_not_shift_the_mean(con):
     con.execute("SET TimeZone = 'Asia/Tokyo'")
     source = "SELECT to_timestamp(unnest([10, 30, NULL])) AS x"

@@ -1,4 +1,4 @@
 from tests.tallies.inputs import CATEGORIES
 
 CONTEXT = {"names": CATEGORIES.column_names[1:]}
-TABLES = {"alike": CATEGORIES}
+TABLES = {"categories": CATEGORIES}
