@@ -1,5 +1,5 @@
 # Written by `python -m dbmine.reference` from the declarations in dbmine/families/.
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Literal
 
@@ -222,6 +222,194 @@ def recommend(
         FROM dbmine.recommend('rules', 'orders', 'order_id', 'product', top := 3)
     """
 
+def concept_hierarchy(
+    source: SourceLike,
+    columns: Iterable[str] | None = None,
+    *,
+    depth: int = 2,
+    trim: float = 0.05,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Order categorical columns from general to specific, and cut numeric ones into nested round intervals.
+
+    The categorical columns form one hierarchy: the fewer distinct values, the higher, as in country, city, street.
+    Ties keep the order of the columns. Counts alone decide, so weekday comes above year.
+
+    Each numeric column gets a hierarchy by the 3-4-5 rule. The range without the `trim` at each end is rounded
+    outwards at the leading digit of its width. A range of 3, 6 or 9 such units is cut in three, one of 7 as 2-3-2,
+    one of 2, 4 or 8 in four, and one of 1, 5 or 10 in five. An end interval then shrinks to the least or greatest
+    value, or another is added to reach it, its width rounded up to one digit. Each level cuts the one above by the
+    same rule. An interval holds its `lower` edge, and the last of a level its `upper` edge too.
+
+    Missing and infinite values are not counted. A constant number has one interval, and a column without values has
+    no row. Dates have no round numbers, and are used only as `categorical`.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        columns: The columns to use. By default, all that suit.
+        depth: How many levels of intervals a numeric column gets.
+        trim: The share at each end that does not shape the top intervals.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A row per categorical column from the top down, then a row per interval by column, level and edge:
+        `column_name`, `level` (1 is the most general), `concept` (the column's name, or the interval as text),
+        `parent` (the concept above), `lower`, `upper`, `count` and `distinct_count`.
+
+    Example:
+        FROM dbmine.concept_hierarchy('customers', ['region', 'plan', 'income'])
+    """
+
+def discretize(
+    source: SourceLike,
+    method: Literal['width', 'frequency', 'kmeans', 'entropy', 'chimerge'] = 'width',
+    *,
+    bins: int | None = None,
+    target: str | None = None,
+    labels: Literal['interval', 'index'] = 'interval',
+    output: Literal['rows', 'bins'] = 'rows',
+    significance: float | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    fit_on: SourceLike | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Replace numbers by the bins that they fall in.
+
+    - `width`: equal widths from the least value to the greatest, worked out in exact decimals
+    - `frequency`: from the left, each bin takes as near an equal share of the remaining rows as it can
+      without parting equal values, and begins at its least value
+    - `kmeans`: the least sum of squares within bins. Up to 4,096 different values that is the optimum.
+      Beyond, the optimum over narrow cells of values is refined until each value is nearest its own bin's mean.
+    - `entropy`: splits in two at the greatest gain about `target`, the lowest of equals, for as long as a split
+      passes Fayyad and Irani's MDL test. Under a limit of `bins`, the splits that gain most come first.
+    - `chimerge`: merges the neighbours of least chi-square, the leftmost of equals, until all differ at the
+      level `significance` and at most `bins` are left. It holds a column's different values in memory.
+
+    The last three cut midway between two values. Ties may leave fewer bins, and a constant column has one.
+    Bins are closed on the left and count from 0. The end bins are open, as in `0: [-inf, 20)`, and take
+    infinities and values beyond those of `fit_on`. A label starts with its padded index, so it sorts.
+
+    Missing values stay missing. Bins come from the finite values, as doubles, of the rows that have a class
+    if one is needed. Dates and timestamps are labelled as such.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        method: How to find the bins; see above.
+        bins: The most bins to make. By default 5, and for `entropy` no limit.
+        target: The column of classes that guides `entropy` and `chimerge`.
+        labels: Text such as `1: [20, 35)`, or the bin's number.
+        output: The source's rows, or a row for each bin.
+        significance: For `chimerge`: the level at which neighbours differ. By default, 0.05.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        fit_on: Takes the statistics from this source instead, so that test rows never leak in.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        Every row of the source, in order, with the chosen columns as VARCHAR or, for indexes, INTEGER.
+        With `output := 'bins'`: `column_name`, `bin`, `label`, `lower`, `upper`, `count` and `mean` of the rows
+        that were fitted, by column and bin. The outer edges are the least and greatest finite value, times
+        are in seconds since 1970, and a column without a finite value has no row.
+
+    Example:
+        FROM dbmine.discretize('customers', 'frequency', bins := 4, columns := ['age', 'income'])
+    """
+
+def fourier(
+    source: SourceLike,
+    keep: int | None = None,
+    *,
+    fraction: float | None = None,
+    order_by: Iterable[str] | None = None,
+    along: Literal['column', 'row'] = 'column',
+    output: Literal['rows', 'coefficients'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Compress series, or find their cycles, by keeping their largest Fourier coefficients.
+
+    Each numeric column is a series of evenly spaced values, one per group; or with `along := 'row'`, each row is.
+    A series of any length n has a coefficient, the sum of x(t) exp(-2 pi i k t / n), for each frequency k from 0
+    to n / 2, as in numpy's `rfft`. Those of largest magnitude are kept; of equal ones, the lower frequency.
+
+    Missing values are bridged by straight lines for the transform, and stay missing. An infinity is an error.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        keep: How many coefficients to keep in each series, at most.
+        fraction: The share of coefficients to keep instead, rounded up. By default, 0.1.
+        order_by: Columns that put a series in order, with NULL last and ties by a hash of the values.
+            By default, the source's.
+        along: Whether a series runs down each chosen column, or across them in a row.
+        output: The rebuilt rows, or the coefficients that were kept.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        Every row of the source, in order, with the chosen columns rebuilt as DOUBLE. With `output := 'coefficients'`,
+        each series' kept ones, largest first: `column_name` (or `row_index`, from 0), `frequency` (k), `period`
+        (n / k; NULL for the mean), `amplitude`, `phase`, `real` and `imaginary`. The rebuilt value at step t, from 0,
+        is the sum of amplitude x cos(2 pi k t / n + phase).
+
+    Example:
+        FROM dbmine.fourier('customers', 20, columns := ['spend'], order_by := ['customer_id'])
+    """
+
+def impute(
+    source: SourceLike,
+    method: Literal['mean', 'median', 'mode', 'constant'] = 'mean',
+    *,
+    value: object | None = None,
+    constants: Mapping[str, object] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    fit_on: SourceLike | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Fill in missing values, which are NULL and NaN.
+
+    - `mean`, `median`: that of the finite values for numbers, dates and timestamps, and the mode for categories
+    - `mode`: the most frequent value of every column. Of several, the least; text and ENUMs compare by code point.
+    - `constant`: `value`. By default a number goes to the numeric columns, an ISO date to dates and timestamps,
+      true or false to BOOLEANs, and other text to the text columns and the ENUMs that have it.
+
+    With `group_by`, a gap gets the statistic of its own group, such as the mean of its class. It stays NULL where
+    the column, the group or `fit_on` has no value to go by.
+
+    Present values never change, and neither do types, except to make room for a mean, a median or a constant with
+    more decimals: integers become DOUBLE, and a DECIMAL gains up to six places. An integer beyond 2^53 is then an
+    error. A DATE gets the nearest day.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        method: What fills a gap; see above.
+        value: For `constant`: what fills the gaps.
+        constants: Values for single columns, whatever the method: `{region: 'unknown', age: 0}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        fit_on: Takes the statistics from this source instead, so that test rows never leak in.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        Every row of the source, in order, with the gaps of the chosen columns filled.
+
+    Example:
+        FROM dbmine.impute('customers', columns := ['age', 'income', 'region'])
+    """
+
 def normalize(
     source: SourceLike,
     method: Literal['zscore', 'minmax', 'decimal', 'mad', 'robust', 'log', 'log1p', 'l1', 'l2'] = 'zscore',
@@ -262,4 +450,594 @@ def normalize(
 
     Example:
         FROM dbmine.normalize('customers', columns := ['age', 'income'])
+    """
+
+def one_hot(
+    source: SourceLike,
+    *,
+    levels: Mapping[str, Iterable[object]] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    drop_first: bool = False,
+    missing: Literal['zeros', 'null', 'column'] = 'zeros',
+    unseen: Literal['zeros', 'error', 'column'] = 'zeros',
+    keep: bool = False,
+    fit_on: SourceLike | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Replace each categorical column by a column of 0 and 1 for each of its levels.
+
+    A result's columns are fixed before any row is read, so the levels come from `levels`, or else from the type:
+    an ENUM or BOOLEAN. By default all categorical columns are encoded, and plain text is an error. With `levels`
+    or `fit_on`, the default is the columns whose levels are known. To take levels from the data, first run
+    `CREATE TYPE plans AS ENUM (SELECT DISTINCT plan FROM customers WHERE plan IS NOT NULL ORDER BY 1)` and cast.
+
+    A new column is named `<column>_<level>`. DuckDB's names ignore case, so where two would be the same, the later
+    one gets a number: `wood_Oak`, `wood_oak_2`. By default, missing and unseen values give zeros throughout.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        levels: The levels of some columns, in order: `{plan: ['basic', 'plus']}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        drop_first: Gives the first level no column, as a regression needs.
+        missing: What a missing value gives: zeros, NULLs, or a 1 in `<column>_missing`.
+        unseen: What a value that is no level gives; `column` is `<column>_other`.
+        keep: Keeps the encoded columns too.
+        fit_on: Takes the levels from the ENUMs of this source, so that the columns match.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        Every row of the source, in order, without the encoded columns, and then a TINYINT for each level.
+
+    Example:
+        FROM dbmine.one_hot('customers', levels := {'plan': ['basic', 'plus', 'premium']})
+    """
+
+def pca(
+    source: SourceLike,
+    components: int = 2,
+    *,
+    scale: Literal['none', 'zscore'] = 'none',
+    output: Literal['rows', 'components'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    fit_on: SourceLike | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Project numeric columns on the directions in which they vary most: principal component analysis.
+
+    Columns are centred but by default not scaled, as in scikit-learn; where their units differ, use
+    `scale := 'zscore'`. Dates and timestamps count seconds. The components are the unit eigenvectors of the
+    sample covariance matrix, by descending variance, and a row's score is the sum of its centred values
+    times their loadings. A component's largest loading is positive, or the first column's among equally
+    large ones. Components of equal variance are defined only up to a rotation among themselves.
+
+    A missing value stands at its column's mean, in the fit and in the scores, so every row gets scores.
+    The fit treats an infinite value likewise, but to score its row is an error. A constant or empty column
+    has the loading 0. Where the rows span too few dimensions, the remaining components have variance,
+    loadings and scores of 0; `variance_ratio` is NULL if nothing varies.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        components: How many to keep; at most the number of columns.
+        scale: `zscore` first divides each column by its population standard deviation.
+        output: The rows with their scores, or the components.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        fit_on: Takes the statistics from this source instead, so that test rows never leak in.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        Every row of the source, in order, with `pc1`, `pc2`... added.
+        With `output := 'components'`: `component` (from 1), `variance`, `variance_ratio` (its share of all
+        columns' variance), and `loadings`, a MAP by column name.
+
+    Example:
+        FROM dbmine.pca('customers', columns := ['age', 'income', 'months', 'spend'], scale := 'zscore')
+    """
+
+def sample(
+    source: SourceLike,
+    size: int | None = None,
+    *,
+    fraction: float | None = None,
+    replace: bool = False,
+    strata: Iterable[str] | None = None,
+    seed: int = 0,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Draw a random sample of an exact size.
+
+    A `fraction` of the rows is rounded to the nearest whole number, a half upward. `strata` shares that total out by
+    largest remainders, whereas `group_by` draws a whole sample from each group, so that `size` balances classes.
+    A missing value is a value like any other here. To ask for more rows than there are is an error without
+    `replace`, though an empty source gives an empty sample.
+
+    The outcome follows the rows' values and `seed`, not their order or the number of threads. Equal rows are drawn
+    independently. The values are hashed by DuckDB, so another column type or DuckDB version may give another sample.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        size: How many rows to draw.
+        fraction: The share of rows to draw instead; above 1 needs `replace`.
+        replace: Puts each row back, so that it may be drawn again, as for a bootstrap.
+        strata: Columns whose values keep their shares in the sample.
+        seed: The same seed gives the same result.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        The drawn rows, in the source's order, each as often as it was drawn.
+
+    Example:
+        FROM dbmine.sample('customers', fraction := 0.1, strata := ['plan'])
+    """
+
+def select_features(
+    source: SourceLike,
+    target: str,
+    method: Literal['best', 'forward', 'backward', 'stepwise', 'branch_and_bound'] = 'forward',
+    *,
+    k: int | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Choose the few columns that together explain a target best.
+
+    A subset's R² is the share of the target's variance that least squares on it explains; for classes,
+    of their indicators' total variance. A number is one term, and a category one for each level but the
+    first. With p terms, n rows and m columns to choose from, the score is 1 - (1 - R²) * max(n, m²)^(p / n).
+    That ranks subsets as BIC does, more strictly where columns are many, and gives the empty one 0.
+    Effects add up and numbers act linearly, so `discretize` first to find curved ones.
+
+    - `best`: the columns that score highest alone; without `k`, all above 0
+    - `forward`: adds the best next column
+    - `backward`: starts with all, and drops the least useful
+    - `stepwise`: as `forward`, but drops a column whenever the rest beat all subsets seen of their size
+    - `branch_and_bound`: the best subset of all. It takes at most 50 columns, and refuses after a few
+      seconds if too many subsets come near. Like `backward`, it needs more rows than terms.
+
+    Of equals, steps keep the earlier column. A fit within 1e-9 of perfect counts as that near.
+    Rows whose target is missing or infinite are left out. In other columns such values are one more term.
+    Constant columns and identifiers are never chosen, even if fewer than `k` are left. An identifier is a category
+    whose values are mostly unique or, unless `columns` names it, integers that are all different and fill
+    at least half of their range. Other categories may have 2,000 levels.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        target: The column to predict: classes, or numbers unless `categorical` names it.
+        method: How to search; see above.
+        k: How many columns to choose. By default, as many as raise the score.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `column_name`, `rank`, `score` and `r_squared` of the chosen columns, by rank; none if nothing helps.
+        Each is the chosen one that adds most to those above it, and its figures are of them all together.
+        With `best` they are its own.
+
+    Example:
+        FROM dbmine.select_features('customers', 'churned', k := 3)
+    """
+
+def smooth(
+    source: SourceLike,
+    method: Literal['mean', 'median', 'boundary', 'regression'] = 'mean',
+    *,
+    bins: int | None = None,
+    binning: Literal['width', 'frequency', 'kmeans', 'entropy', 'chimerge'] = 'frequency',
+    target: str | None = None,
+    significance: float | None = None,
+    against: str | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    fit_on: SourceLike | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Take the noise out of numeric columns, by bins or by regression.
+
+    - `mean`, `median`: those of the value's bin
+    - `boundary`: the nearer of the least and greatest value in its bin, and the least if both are as near
+    - `regression`: the height of the column's least-squares line against the column `against`.
+      The line is flat if that is constant.
+
+    Missing values stay missing. Bins and lines come from the finite values, and infinities stay infinite.
+    Values beyond those of `fit_on` belong to the end bins. A value is kept as it is if `fit_on` had none
+    in its bin, or if `against` is missing or infinite in its row.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        method: What replaces a value.
+        bins: The most bins to make. By default 5, and for `entropy` no limit.
+        binning: How to find the bins, as in `discretize`.
+        target: The column of classes that guides `entropy` and `chimerge`.
+        significance: For `chimerge`: the level at which neighbours differ. By default, 0.05.
+        against: For `regression`: the column, such as a time, that the lines follow.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        fit_on: Takes the statistics from this source instead, so that test rows never leak in.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        Every row of the source, in order, with the chosen columns as DOUBLE, or dates and times as timestamps.
+
+    Example:
+        FROM dbmine.smooth('customers', 'median', bins := 10, columns := ['income', 'spend'])
+    """
+
+def split(
+    source: SourceLike,
+    test_fraction: float | None = None,
+    *,
+    validation_fraction: float | None = None,
+    folds: int | None = None,
+    strata: Iterable[str] | None = None,
+    keep_together: Iterable[str] | None = None,
+    seed: int = 0,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Mark each row at random for training, validation or testing, or with its fold.
+
+    Sizes are exact: a fraction of the rows is rounded to the nearest whole number, a half upward, and folds differ
+    by at most one row. `strata` leaves these totals as they are, and shares each out by largest remainders.
+    With `keep_together`, sizes count its different values instead of rows, and each of those belongs to the stratum
+    of most of its rows. A missing value is a value like any other here. Each group of `group_by` is split alone.
+
+    The outcome follows the rows' values and `seed`, not their order or the number of threads. Equal rows are drawn
+    independently. The values are hashed by DuckDB, so another column type or DuckDB version may give another split.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        test_fraction: The share of rows in the test part. By default, 0.3.
+        validation_fraction: The share of all rows in the validation part.
+        folds: Makes this many folds instead of parts.
+        strata: Columns whose values get the same shares in every part or fold.
+        keep_together: Rows that are equal in these columns are never separated.
+        seed: The same seed gives the same result.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        Every row of the source, in order, with `part` ('train', 'validation' or 'test'), or with `fold`, from 0.
+
+    Example:
+        FROM dbmine.split('customers', test_fraction := 0.25, strata := ['churned'])
+    """
+
+def wavelet(
+    source: SourceLike,
+    keep: int | None = None,
+    *,
+    method: Literal['haar', 'daubechies4'] = 'haar',
+    fraction: float | None = None,
+    order_by: Iterable[str] | None = None,
+    along: Literal['column', 'row'] = 'column',
+    output: Literal['rows', 'coefficients'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Compress or denoise series by keeping their largest wavelet coefficients.
+
+    Each numeric column is a series of evenly spaced values, one per group; or with `along := 'row'`, each row is.
+    It is halved again and again into smooth values and details, with orthonormal weights, until one value is left.
+    Any length will do: a series wraps around, and an odd one repeats its last value, as in PyWavelets' mode
+    `periodization`. The coefficients of largest magnitude are kept; of equal ones, the coarser and then the earlier.
+
+    Missing values are bridged by straight lines for the transform, and stay missing. An infinity is an error.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        keep: How many coefficients to keep in each series, at most.
+        method: The wavelet: steps, or Daubechies' with four weights (PyWavelets' db2).
+        fraction: The share of coefficients to keep instead, rounded up. By default, 0.1.
+        order_by: Columns that put a series in order, with NULL last and ties by a hash of the values.
+            By default, the source's.
+        along: Whether a series runs down each chosen column, or across them in a row.
+        output: The rebuilt rows, or the coefficients that were kept.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        Every row of the source, in order, with the chosen columns rebuilt as DOUBLE. With `output := 'coefficients'`,
+        each series' kept ones, largest first: `column_name` (or `row_index`, from 0), `level` (0 is the last smooth
+        value, 1 the coarsest detail), `position` (from 0 within the level) and `coefficient`.
+
+    Example:
+        FROM dbmine.wavelet('customers', 20, columns := ['spend'], order_by := ['customer_id'])
+    """
+
+def anova(
+    source: SourceLike,
+    response: str,
+    factor: str,
+    *,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Test whether a column's mean differs between the levels of another: one-way analysis of variance.
+
+    The test uses the `n` rows that have a finite response and a level. For k levels, `f_statistic` is
+    (ss_between / (k - 1)) / (ss_within / (n - k)), which assumes equal variances. `eta_squared` is the share
+    of the sum of squares that lies between the levels. Dates and timestamps count seconds.
+
+    `f_statistic` and `p_value` are NULL with a single level, a single row in each level, or a constant
+    response. If the response varies only between the levels, they are infinity and 0.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        response: The numeric column whose means are compared.
+        factor: The column whose values are the levels. Numbers count as categories.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `f_statistic`, `df_between`, `df_within`, `p_value`, `n`, `ss_between`, `ss_within`, `eta_squared`:
+        one row, or none if no row is usable.
+
+    Example:
+        FROM dbmine.anova('customers', 'spend', 'plan')
+    """
+
+def audit(
+    source: SourceLike,
+    *,
+    unique_columns: Iterable[str] | None = None,
+    not_null: Iterable[str] | None = None,
+    consecutive: Iterable[str] | None = None,
+    min_correlation: float = 0.999,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Find broken rules, disguised missing values, variant spellings, duplicate rows and redundant columns.
+
+    The findings, and what `count` counts:
+
+    - `not_unique`: the rows that repeat a value. Missing values repeat nothing.
+    - `null`: the rows with NULL or NaN.
+    - `not_consecutive`: the values that are skipped between the least and the greatest.
+    - `disguised_missing`: the rows with blank text or a marker such as `N/A`, `?` or `unknown`, or with a code
+      that lies apart at one end of the column: 0, -1, nines such as 999 or -99, or a date such as 1900-01-01.
+      A zero must also be in fewer than half the rows.
+    - `variant_spelling`: the rows that differ from a more frequent spelling only in case, accents, spaces or
+      punctuation between words. Among at most 200 values, also a word that is one keystroke from another that is
+      20 times as frequent.
+    - `redundant`: the rows of a column that is empty or constant, is a copy or a one-to-one recoding of an earlier
+      one, or correlates with another that has a value wherever it has. Relations need 10 values.
+    - `duplicate_rows`: the rows that repeat another in all audited columns. Exclude a key to look past it.
+
+    Disguised values and spellings are suspicions for a person to judge. A column that a rule names is always audited.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        unique_columns: Columns that may each hold no value twice.
+        not_null: Columns that may have no missing value.
+        consecutive: Columns of whole numbers or dates that may skip or repeat none.
+        min_correlation: From where a numeric column is redundant.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A row per finding, by column and then in the order above, and none for a clean table: `column_name` (NULL
+        for `duplicate_rows`), `finding`, `count`, `examples` and `detail` (a sentence). The examples are up to five
+        values as text, the most frequent or else the least, or the name of the column that makes this one redundant.
+
+    Example:
+        FROM dbmine.audit('customers', unique_columns := ['customer_id'], not_null := ['age', 'income'])
+    """
+
+def chi_square(
+    source: SourceLike,
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    yates: bool = False,
+    output: Literal['tests', 'cells'] = 'tests',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Test pairs of categorical columns for independence.
+
+    Without `x` and `y`, all pairs are tested; with one of them, that column against each other one.
+    A numeric column counts as categorical if `x`, `y` or `categorical` names it. A pair uses the `n` rows
+    in which neither value is missing, and the values that occur in those rows.
+
+    `statistic` is Pearson's sum of (observed - expected)^2 / expected, and `df` is (r - 1)(c - 1) for r by c
+    values. `cramers_v` is sqrt(statistic / (n * (min(r, c) - 1))), always without Yates's correction.
+    Distrust `p_value` where `min_expected`, the least expected count, is under about 5. With a constant
+    column the statistic and `df` are 0, `p_value` is 1 and `cramers_v` is NULL; without rows all measures are NULL.
+
+    A cell's `residual` is (observed - expected) / sqrt(expected). `adjusted_residual` divides that by
+    sqrt((1 - x_value's share of the rows) * (1 - y_value's share)), which makes it about standard normal.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        x: One column of the pair. By default, each categorical column in turn.
+        y: The other one, likewise.
+        yates: For 2 x 2 tables: brings each |observed - expected| up to 0.5 nearer to 0.
+        output: A row per pair of columns, or per pair of values.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `x`, `y`, `n`, `statistic`, `df`, `p_value`, `cramers_v`, `min_expected`, in the order of the columns.
+        With `output := 'cells'`: `x`, `y`, `x_value`, `y_value`, `observed`, `expected`, `residual`,
+        `adjusted_residual`, empty cells included; numbers ascend by size, and other values by their text.
+        The values of a column that `x` or `y` names keep their type, and the others are text.
+
+    Example:
+        FROM dbmine.chi_square('customers', columns := ['plan', 'region', 'churned'])
+    """
+
+def correlation(
+    source: SourceLike,
+    method: Literal['pearson', 'spearman'] = 'pearson',
+    *,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Measure how each pair of numeric columns varies together.
+
+    A pair uses the `n` rows in which both columns are finite, as pandas does: missing and infinite values
+    are left out. `spearman` ranks those rows, gives tied values their average rank, and goes on as
+    `pearson` does, so its `covariance` is that of the ranks. Values are read as DOUBLE, and dates and
+    timestamps as seconds.
+
+    `covariance` divides by n - 1. `p_value` is two-sided, from t = r * sqrt((n - 2) / (1 - r^2)) with
+    n - 2 degrees of freedom. What is undefined is NULL: the covariance of fewer than two rows, the
+    correlation with a column that is constant in the pair's rows, and the p-value of fewer than three.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        method: Correlates the values, or their ranks.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `x`, `y`, `n`, `covariance`, `correlation`, `p_value`: a row per pair, in the order of the columns.
+
+    Example:
+        FROM dbmine.correlation('customers', exclude := ['customer_id'])
+    """
+
+def gain_ratio(
+    source: SourceLike,
+    target: str,
+    *,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Rank columns by how much they tell about a class.
+
+    A categorical column splits the rows by its values. A numeric one splits them into x <= `threshold`
+    and the rest, at the value with the greatest gain and the lowest of equals. Infinities are values
+    like any other, and a threshold of times is in seconds since 1970.
+
+    - `gain`: the fall in the entropy of the class, in bits
+    - `split_info`: the entropy of the branches' sizes
+    - `gain_ratio`: `gain` / `split_info`, or 0 where nothing is split
+    - `gini`: the Gini impurity that is left, as the branches' mean weighted by their sizes
+
+    Rows without a class are left out. Missing values count as in C4.5: the gain among the known values
+    is multiplied by their share, and the missing ones are one more branch in `split_info`.
+    `gini` is of the known values, and NULL without any. A constant column has no gain and no threshold.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        target: The column of classes. Each different value is one, whatever its type.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `column_name`, `gain`, `split_info`, `gain_ratio`, `gini` and `threshold`, from the greatest ratio down,
+        and equals in the columns' order. There are no rows if none has a class.
+
+    Example:
+        FROM dbmine.gain_ratio('customers', 'churned', exclude := ['customer_id'])
+    """
+
+def histogram(
+    source: SourceLike,
+    x: str,
+    *,
+    bins: int = 10,
+    method: Literal['width', 'frequency'] = 'width',
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Count a column's values in bins.
+
+    - `width`: bins of equal width from the least value to the greatest, the empty ones too
+    - `frequency`: bins of nearly equal counts. Equal values are never parted, so there may be fewer.
+
+    These are the bins of `discretize`: each holds its `lower` edge, and the last one its `upper` edge too.
+    Each group has edges of its own. A constant column has one bin, and a column without values has none.
+    Infinities count in the end bins, but edges and means come from the finite values.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        x: The column of numbers, dates or timestamps.
+        bins: How many bins.
+        method: What the bins have in common; see above.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A row per bin, in order: `bin` (from 0), `lower`, `upper`, `count`, `mean` (NULL for an empty bin),
+        `share` (of the values that are present) and `missing` (the rows with NULL or NaN, which are in no bin).
+        For dates and timestamps, the edges and the mean are timestamps.
+
+    Example:
+        FROM dbmine.histogram('customers', 'income', bins := 5)
+    """
+
+def profile(
+    source: SourceLike,
+    *,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Describe every column: its counts, centre, spread and shape, all exactly.
+
+    - `count` is of the values that are present, and `missing` of NULL and NaN.
+    - `stddev` is the sample's. Quartiles are interpolated, as by `quantile_cont`. `skewness` is the adjusted
+      Fisher-Pearson coefficient, as in pandas; it needs three values that are not all equal.
+    - `outliers` counts the values more than 1.5 interquartile ranges beyond a quartile.
+    - `mode` is the most frequent value, and the least of several. Text is ordered by code point.
+    - Infinities are values, and outliers. The mean, spread, quartiles and skewness come from the finite ones.
+    - Dates and timestamps count seconds since 1970. `min_text`, `max_text` and `mode` spell them out, and keep
+      all digits of numbers that a DOUBLE rounds.
+    - Lists, structs and other types are compared as their text.
+
+    What does not apply, or has too few values, is NULL.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A row per column, in the order of the source or of `columns`: `column_name`, `kind` ('numeric',
+        'categorical', 'list' or 'other'), `count`, `missing`, `distinct_count`, `mean`, `stddev`, `min`, `q1`,
+        `median`, `q3`, `max`, `mode` (as text), `skewness`, `outliers`, `infinite`, `mode_count`, `min_text`,
+        `max_text` and `column_type`.
+
+    Example:
+        FROM dbmine.profile('customers')
     """

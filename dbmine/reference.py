@@ -45,12 +45,7 @@ def derived_files() -> dict[str, str]:
 
 
 def _section(function: Function) -> str:
-    rows = [
-        f"| `{p.name}` | {p.expectation} | {'required' if p.required else f'`{p.shown_default}`'} | {p.doc} |".replace(
-            "`|`", "`\\|`"
-        )
-        for p in function.parameters
-    ]
+    rows = ["| " + " | ".join(cell.replace("|", r"\|") for cell in _cells(p)) + " |" for p in function.parameters]
     table = "\n".join(["| Argument | Takes | Default | Meaning |", "| --- | --- | --- | --- |", *rows]) if rows else ""
     example = f"```sql\n{function.example};\n```"
     parts = (
@@ -61,6 +56,11 @@ def _section(function: Function) -> str:
         f"**Returns** {function.returns}",
     )
     return "\n\n".join([f"## {function.name}", *filter(None, parts)])
+
+
+def _cells(parameter: Parameter) -> tuple[str, ...]:
+    default = "required" if parameter.required else f"`{parameter.shown_default}`"
+    return f"`{parameter.name}`", parameter.expectation, default, parameter.doc
 
 
 def _stub(function: Function) -> str:
