@@ -25,13 +25,13 @@
 ),
 {% endmacro %}
 
-{# The same as the texts c1, c2... #}
+{# The same as the texts c1, c2... Adding 0 spells -0.0 as 0.0, which it equals. #}
 {% macro categories(columns, name="categories") %}
 {{ name }} AS NOT MATERIALIZED (
     SELECT
         __dbmine_group AS group_id
         {%- for column in columns %},
-        CAST({{ value(column) }} AS VARCHAR) AS c{{ loop.index }}
+        CAST({{ value(column) }}{{ " + 0" if column.is_float }} AS VARCHAR) AS c{{ loop.index }}
         {%- endfor +%}
     FROM grouped
 ),

@@ -80,6 +80,7 @@ def test_adjusted_residuals_of_two_by_two_are_the_root_of_the_statistic():
     [
         ("[10, 9, NULL]", [9, 10]),
         ("['0.1', 'nan', '-inf']::DOUBLE[]", [-np.inf, 0.1]),
+        ("['-0.0', '0.0']::DOUBLE[]", [0]),
         ("[true, false]", [False, True]),
         ("['b', 'it''s']::ENUM('it''s', 'unused', 'b')[]", ["b", "it's"]),
         ("[DATE '2020-02-01']", [datetime.date(2020, 2, 1)]),
