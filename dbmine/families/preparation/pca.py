@@ -27,10 +27,11 @@ def pca(
     """Project numeric columns on the directions in which they vary most: principal component analysis.
 
     Columns are centred but by default not scaled, as in scikit-learn; where their units differ, use
-    `scale := 'zscore'`. Dates and timestamps count seconds. The components are the unit eigenvectors of the
-    sample covariance matrix, by descending variance, and a row's score is the sum of its centred values
-    times their loadings. A component's largest loading is positive, or the first column's among equally
-    large ones. Components of equal variance are defined only up to a rotation among themselves.
+    `scale := 'zscore'`. Dates and timestamps count seconds, and infinite ones are missing. The components are the
+    unit eigenvectors of the sample covariance matrix, by descending variance, and a row's score is the sum
+    of its centred values times their loadings. A component's largest loading is positive, or the first
+    column's among equally large ones. Components of equal variance are defined only up to a rotation among
+    themselves.
 
     A missing value stands at its column's mean, in the fit and in the scores, so every row gets scores.
     The fit treats an infinite value likewise, but to score its row is an error. A constant or empty column

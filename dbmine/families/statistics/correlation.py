@@ -31,6 +31,7 @@ def correlation(
     `covariance` divides by n - 1. `p_value` is two-sided, from t = r * sqrt((n - 2) / (1 - r^2)) with
     n - 2 degrees of freedom. What is undefined is NULL: the covariance of fewer than two rows, the
     correlation with a column that is constant in the pair's rows, and the p-value of fewer than three.
+    Deviations must have a square: beyond about 1e150 is an error, and under 1e-150 they lose digits or vanish.
 
     Returns:
         `x`, `y`, `n`, `covariance`, `correlation`, `p_value`: a row per pair, in the order of the columns.
