@@ -10,5 +10,7 @@ moments AS (
 SELECT
     {{ group_columns(groups) }}CAST(name[2:] AS INTEGER) AS position,
     -- Rounding may carry a mean beyond the values, as when all are equal.
-    least(greatest(mean, minimum), maximum) AS center
+    CASE WHEN isfinite(mean) OR mean IS NULL THEN least(greatest(mean, minimum), maximum) ELSE error(
+        {{ ("dbmine." ~ function ~ ': the values of column "') | literal }} || {{ columns | map(attribute="name") | list | literal }}[CAST(name[2:] AS INTEGER)]
+        || '" are too large to add up; use method := ''median''') END AS center
 FROM moments {{ join_groups(groups) }}

@@ -65,6 +65,8 @@ def one_hot(
     if not chosen:
         raise DbmineError(f"no column with levels is left in {source.label}; see levels, columns and exclude")
     encoding = Encoding(chosen, prefix, drop_first, missing, unseen)
+    if not encoding.indicators:
+        raise DbmineError(f'column "{next(iter(chosen)).name}" has one level, so drop_first leaves nothing of it')
     # An encoded column counts even if it is dropped, as the new ones are told from the old by name.
     refuse_clashes(source.columns, encoding.indicators, "set prefix")
     return transformed("one_hot", encoding.transform("one_hot", keep), source, None, ())

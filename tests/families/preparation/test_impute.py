@@ -133,6 +133,7 @@ def test_a_group_without_values_keeps_its_gaps(con):
     ("source", "options", "message"),
     [
         (f"SELECT {2**53 + 1} AS id", {}, '"id" has a whole number too large'),
+        ("SELECT unnest([1e308, 1e308, 1, NULL]) AS x", {}, '"x" are too large to add up'),
         (GAPS, {"method": "constant"}, "needs a value"),
         (GAPS, {"value": 1}, "goes with method := 'constant'"),
         (GAPS, {"constants": {"n": "many"}}, "'many' is no value for column \"n\", which is INTEGER"),
