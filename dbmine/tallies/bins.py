@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dbmine.tallies.distribution import Distribution, Numbers
+from dbmine.tallies.distribution import Distribution
 
 Edges: TypeAlias = NDArray[np.float64]
 
@@ -56,8 +56,3 @@ def frequency_edges(distribution: Distribution, bins: int) -> Edges:
             start = int(ends[at] - counts[at])
         passed, greatest = end, values[-1]
     return np.array([*edges, greatest], np.float64)
-
-
-def bin_of(edges: Edges, values: Numbers) -> NDArray[np.intp]:
-    """Each value's bin, from 0. What lies beyond the edges goes to the end bins."""
-    return np.searchsorted(edges[1:-1], values, side="right")

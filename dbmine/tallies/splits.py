@@ -66,7 +66,7 @@ def best_threshold(by_class: ByClass) -> Threshold | None:
     """
     totals = np.array([len(part) for part in by_class])
     rows, at_once = int(totals.sum()), _CELLS // len(totals)
-    stride = max(math.isqrt(rows) // 2, rows // at_once, 1)
+    stride = max(math.isqrt(rows) // 6, rows // at_once, 1)
     marks = np.unique(np.concatenate([part.every(stride) for part in by_class]))
     if len(marks) < 2:
         return None

@@ -1,5 +1,6 @@
 """Transforms that replace a number by something of its bin: a label, an index, or a smoother value."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -31,7 +32,8 @@ BINS = Shape(
 _APPLY = "transforms/binning.sql"
 _DEFAULT_BINS = 5
 # A tree of comparisons is quicker to run than a filter of the list of cuts, but slower to plan.
-_MOST_COMPARISONS = 2000
+_MOST_COMPARISONS = 1500
+_LIKELY_STEPS = 32  # where the data decide their number
 
 
 @dataclass(frozen=True)
@@ -126,10 +128,11 @@ def _step_function(
         return bins_run(table, groups, fitted, binning, wanted, shape)
 
     def apply(parameter: Parameters) -> dict[str, str]:
-        unrolled = most_steps if most_steps and most_steps * len(columns) <= _MOST_COMPARISONS else None
-        step_of = macro(_APPLY, "step_of")
+        leaves = most_steps or _LIKELY_STEPS
+        leaves = leaves if leaves * len(columns) <= _MOST_COMPARISONS else 1
+        step_of = functools.partial(macro(_APPLY, "step_of"), leaves=leaves, has_more=leaves != most_steps)
         return {
-            column.name: expression(column, step_of(column, parameter("cuts", at), unrolled), parameter("steps", at))
+            column.name: expression(column, step_of(column, parameter("cuts", at)), parameter("steps", at))
             for at, column in enumerate(columns, 1)
         }
 

@@ -1,22 +1,22 @@
 {% from "fragments/values.sql" import number, present_number %}
 
-{# The number of the step that a value is on, from 1. A list of cuts that is shorter than `most` allows ends in NULLs. #}
-{% macro step_of(column, cuts, most) %}
-{% set x = endless_epoch(column) if column.is_temporal else number(column) %}
-{% if most %}{{ halved(x, cuts, 1, most) }}
-{%- else %}len(list_filter({{ cuts }}, lambda __dbmine_cut: __dbmine_cut <= {{ x }})) + 1{% endif %}
-{% endmacro %}
+{# The number of the step that a value is on, from 1, by a tree of comparisons. Beyond its end a list of cuts gives NULL,
+   which no value reaches. If there may be more steps than `leaves`, the last leaf counts the cuts. #}
+{% macro step_of(column, cuts, leaves, has_more) %}
+{{ halved(endless_epoch(column) if column.is_temporal else number(column), cuts, 1, leaves, has_more) }}
+{%- endmacro %}
 
 {# An infinite date has no epoch. #}
 {% macro endless_epoch(column) %}
 coalesce({{ number(column) }}, CAST(CASE WHEN {{ column.sql }} > '1970-01-01' THEN 'inf' ELSE '-inf' END AS DOUBLE))
 {%- endmacro %}
 
-{% macro halved(x, cuts, first, last) %}
+{% macro halved(x, cuts, first, last, has_more) %}
 {% set middle = (first + last) // 2 %}
-{% if first == last %}{{ first }}
-{%- else %}CASE WHEN {{ x }} >= {{ cuts }}[{{ middle }}] THEN {{ halved(x, cuts, middle + 1, last) }} ELSE {{ halved(x, cuts, first, middle) }} END
-{%- endif %}
+{% if first < last %}
+CASE WHEN {{ x }} >= {{ cuts }}[{{ middle }}] THEN {{ halved(x, cuts, middle + 1, last, has_more) }} ELSE {{ halved(x, cuts, first, middle, false) }} END
+{%- elif has_more %}len(list_filter({{ cuts }}, lambda __dbmine_cut: __dbmine_cut <= {{ x }})) + 1
+{%- else %}{{ first }}{% endif %}
 {% endmacro %}
 
 {% macro is_present(column) %}

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from dbmine.tallies.bins import bin_of, frequency_edges, width_edges
+from dbmine.tallies.bins import frequency_edges, width_edges
 
 
 def in_blocks(values, size):
@@ -26,7 +26,7 @@ def in_blocks(values, size):
     ],
 )
 def test_a_value_on_an_edge_begins_its_bin(values, bins, expected):
-    assert bin_of(width_edges(values[0], values[-1], bins), values).tolist() == expected
+    assert width_edges(values[0], values[-1], bins)[1:-1].searchsorted(values, "right").tolist() == expected
 
 
 @pytest.mark.parametrize(

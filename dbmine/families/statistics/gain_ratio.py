@@ -12,6 +12,8 @@ from dbmine.tallies.features import Features
 GAINS = Shape(
     column_name="VARCHAR", gain="DOUBLE", split_info="DOUBLE", gain_ratio="DOUBLE", gini="DOUBLE", threshold="DOUBLE"
 )
+# They count faster than stacked cells do, but each carries all the columns.
+_MOST_GROUPING_SETS = 16
 
 
 @table_function(shapes=[GAINS])
@@ -59,5 +61,6 @@ def gain_ratio(
     if features.categories:
         feeds["class_cells"] = ("group_id", "name", "label", "cell_count", "value_count", "row_count")
     context = {"features": features, "target": features.target, "names": features.category_names}
+    context["by_grouping_sets"] = len(features.categories) <= _MOST_GROUPING_SETS
     reads = (features.target, *features.columns)
     return Run("statistics/gain_ratio.sql", context, source, reads, feeds, algorithm, GAINS, groups, scans=len(feeds))

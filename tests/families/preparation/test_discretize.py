@@ -96,6 +96,11 @@ def test_supervised_cuts_equal_the_naive_ones(con, seed):
     assert cuts(con, source, "chimerge", bins=most, significance=level) == naive.chimerge_cuts(pairs, most, level)
 
 
+def test_entropy_may_find_any_number_of_bins(con):
+    classes = [n // 50 for n in range(2000)]
+    assert binned(con, table(range(2000), classes), "entropy") == classes
+
+
 def test_a_limit_on_entropy_keeps_the_splits_that_gain_most(con):
     source = table(range(300), ["a"] * 20 + ["b"] * 130 + ["c"] * 100 + ["d"] * 50)
     assert cuts(con, source, "entropy") == [19.5, 149.5, 249.5]

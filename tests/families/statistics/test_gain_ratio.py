@@ -77,6 +77,14 @@ def test_constant_and_empty_columns_gain_nothing(con):
     assert gains(con, source, "a")["y"] == [0, 1, 0, 0, 0]
 
 
+def test_many_categories_score_as_each_does_alone(con):
+    levels = np.array(["a", "b", "", None])
+    frame = pd.DataFrame(np.random.default_rng(0).choice(levels, (60, 21))).add_prefix("c")
+    together = gains(con, frame, "c0")
+    for name in ("c1", "c10", "c20"):
+        assert together[name] == gains(con, frame, "c0", columns=[name])[name]
+
+
 def test_categorical_overrides_the_type(con):
     source = "SELECT range AS x, range % 2 AS y FROM range(8)"
     assert gains(con, source, categorical=["x"])["x"] == pytest.approx([1, 3, 1 / 3, 0, None])
