@@ -15,6 +15,8 @@ GROUP = "group_id"
 # Feeds leave three quarters of the budget to the algorithm.
 _FEED_SHARE = 4
 _LARGEST_BATCH = 64 << 20
+# However narrow it is, a chunk keeps about this much of DuckDB's alive until it is copied.
+_LEAST_CHUNK = 64 << 10
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Feed:
     def add(self, batch: pa.RecordBatch) -> None:
         with self._lock:
             self._arrived.append(batch)
-            self._arrived_bytes += batch.get_total_buffer_size()
+            self._arrived_bytes += max(batch.get_total_buffer_size(), _LEAST_CHUNK)
             if self._arrived_bytes > min(self._budget.total // 32, _LARGEST_BATCH):
                 self._file_arrivals()
 
