@@ -1,24 +1,24 @@
 {% extends "engine/run.sql" %}
 {% from "statistics/cells.sql" import exact_numbers, levels, readable %}
 
+{# These columns, with NULL and NaN as one value. #}
+{% macro alike(columns) %}
+{% for column in columns %}{{ "coalesce(%s, 'nan')" % column.sql if column.is_float else column.sql }}{{ ", " if not loop.last }}{% endfor %}
+{% endmacro %}
+
 {% block prepare %}
 {{ exact_numbers(cells, hash_text=true) -}}
 {{ levels(cells, dialect) -}}
 {% include "statistics/spellings.sql" %}
-records AS NOT MATERIALIZED (
-    SELECT __dbmine_group AS group_id, row(
-        {% for column in run.reads %}
-        {{ "coalesce(%s, 'nan')" % column.sql if column.is_float else column.sql }}{{ "," if not loop.last }}
-        {% endfor %}
-    ) AS record
-    FROM grouped
-),
--- Only rows that share their hash are compared in full.
+-- Only rows that share the hash of some columns are compared in full.
 repeated_rows AS (
-    SELECT group_id, left(CAST(record AS VARCHAR), 200) AS x, count(*) AS frequency
-    FROM records
-    WHERE hash(group_id, record) IN (SELECT hash(group_id, record) AS digest FROM records GROUP BY digest HAVING count(*) > 1)
-    GROUP BY group_id, record
+    SELECT __dbmine_group AS group_id, left(CAST(record AS VARCHAR), 200) AS x, count(*) AS frequency
+    FROM (
+        SELECT __dbmine_group, row({{ alike(run.reads) }}) AS record
+        FROM grouped
+        WHERE hash({{ alike(hashed) }}) IN (SELECT hash({{ alike(hashed) }}) FROM grouped GROUP BY 1 HAVING count(*) > 1)
+    )
+    GROUP BY __dbmine_group, record
     HAVING count(*) > 1
 ),
 text_findings AS (

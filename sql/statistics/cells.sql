@@ -25,7 +25,8 @@ numbers AS NOT MATERIALIZED (
 ),
 {% endmacro %}
 
-{# The CTEs `levels`, with each value of each text column and its frequency, and `level_summary`, a row a column. #}
+{# The CTEs `levels`, with each value of each text column and its frequency, and `ties`, which sums up
+   the values of equal frequency. Python does the rest, as a third aggregate makes DuckDB run out of a small memory_limit. #}
 {% macro levels(cells, dialect) %}
 {% set texts = cells | selectattr("is_text") | list %}
 {% set names = texts | map(attribute="name") | list %}
@@ -47,34 +48,17 @@ levels AS (SELECT 0 AS group_id, '' AS name, '' AS x, 0 AS frequency WHERE false
 {% endif %}
 {# The texts of one DECIMAL column have equally many places. #}
 {% set place = "(CAST(CASE WHEN name IN %s THEN replace(x, '.', '') END AS BIGNUM), x)" % (wide | literal) %}
-level_summary AS (
+ties AS (
     SELECT
-        group_id,
-        name,
-        CAST(sum(frequency * ties) AS BIGINT) AS count,
-        CAST(sum(ties) AS BIGINT) AS distinct_count,
-        arg_max(low, frequency) AS mode,
-        max(frequency) AS mode_count,
+        group_id, name, frequency, count(*) AS size,
         {% if wide %}
-        arg_min(low, low_place) AS min_text,
-        arg_max(high, high_place) AS max_text
+        arg_min(x, {{ place }}) AS low,
+        arg_max(x, {{ place }}) AS high
         {% else %}
-        min(low) AS min_text,
-        max(high) AS max_text
+        min(x) AS low, max(x) AS high
         {% endif %}
-    FROM (
-        SELECT
-            group_id, name, frequency, count(*) AS ties,
-            {% if wide %}
-            arg_min(x, place) AS low, min(place) AS low_place, arg_max(x, place) AS high, max(place) AS high_place
-        FROM (SELECT *, {{ place }} AS place FROM levels)
-            {% else %}
-            min(x) AS low, max(x) AS high
-        FROM levels
-            {% endif %}
-        GROUP BY group_id, name, frequency
-    )
-    GROUP BY group_id, name
+    FROM levels
+    GROUP BY group_id, name, frequency
 ),
 {% endmacro %}
 

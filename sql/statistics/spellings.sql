@@ -42,8 +42,9 @@ spellings AS (
 -- Words that a keystroke can only spoil: none is short, or ends in a letter or numeral that tells it from its kin.
 plain_words AS (
     SELECT spellings.*
-    FROM spellings JOIN level_summary USING (group_id, name)
-    WHERE distinct_count <= 200 AND length(key) BETWEEN 5 AND 50 AND NOT regexp_matches(usual, '\d|[ _-](\pL|[IVX]+)$')
+    FROM spellings
+    JOIN (SELECT group_id, name FROM ties GROUP BY group_id, name HAVING sum(size) <= 200) USING (group_id, name)
+    WHERE length(key) BETWEEN 5 AND 50 AND NOT regexp_matches(usual, '\d|[ _-](\pL|[IVX]+)$')
 ),
 typos AS (
     SELECT rare.group_id, rare.name, rare.key, arg_min(common.usual, (-common.total, common.usual)) AS usual

@@ -8,9 +8,10 @@ from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Range
 from dbmine.core.plans import Plan, Run, Shape
 from dbmine.core.registry import table_function
 from dbmine.core.tables import refuse_clashes
-from dbmine.families.statistics.description.cells import cells_of
+from dbmine.families.statistics.description.cells import TIES, cells_of
 from dbmine.families.statistics.description.findings import EXAMPLES, Rules
 
+_HASHED_COLUMNS = 12
 _SHOWN = {
     "column_name": "VARCHAR",
     "finding": "VARCHAR",
@@ -85,13 +86,15 @@ def audit(
     # Python sorts numbers and relates all pairs of columns several times faster than SQL.
     feeds = {
         "numbers": ("group_id", *(one.name for one in cells)),
-        "level_summary": ("group_id", "name", "count", "distinct_count", "mode", "mode_count"),
+        "ties": TIES,
         "text_findings": ("group_id", "name", "finding", "count", "examples", "meant"),
     }
     context = {
         "cells": cells,
         "unique": [one.name for one in cells if one.is_text and one.column in rules.unique],
         "worded": [one.name for one in cells if one.column.type.startswith(("VARCHAR", "ENUM")) and one.kind != "list"],
+        # Floats are the likeliest to tell rows apart.
+        "hashed": sorted(chosen, key=lambda column: not column.is_float)[:_HASHED_COLUMNS],
         "examples": EXAMPLES,
     }
     return Run("statistics/audit.sql", context, source, chosen, feeds, algorithm, _FINDINGS, groups, scans=4)

@@ -5,7 +5,7 @@ from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Sourc
 from dbmine.core.plans import Plan, Run, Shape
 from dbmine.core.registry import table_function
 from dbmine.core.tables import refuse_clashes
-from dbmine.families.statistics.description.cells import cells_of
+from dbmine.families.statistics.description.cells import TIES, cells_of
 
 _PROFILE = Shape(
     **dict.fromkeys(("column_name", "kind"), "VARCHAR"),
@@ -63,7 +63,7 @@ def profile(
     # Numbers go to Python, which sorts a column several times faster than SQL finds its exact quartiles.
     feeds = {
         "numbers": ("group_id", *([one.name for one in cells if one.is_number] or ["is_row"])),
-        "level_summary": ("group_id", "name", "count", "distinct_count", "mode", "mode_count", "min_text", "max_text"),
+        "ties": TIES,
     }
     scans = 1 + any(one.is_text for one in cells)
     return Run("statistics/profile.sql", {"cells": cells}, source, chosen, feeds, algorithm, _PROFILE, groups, scans)

@@ -3,7 +3,6 @@
 import typing
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -15,7 +14,7 @@ from dbmine.families.statistics.description.cells import Cells
 from dbmine.families.statistics.description.findings import Facts, Finding, FindingName, Rules
 from dbmine.families.statistics.description.number_checks import DISGUISES, REPEATS, check_numbers
 from dbmine.families.statistics.description.redundancy import redundant_columns
-from dbmine.families.statistics.description.summary import per_number
+from dbmine.families.statistics.description.summary import per_number, text_summaries
 
 _DETAILS = {"not_unique": REPEATS, "disguised_missing": DISGUISES, "duplicate_rows": "rows occur more than once"}
 _ORDER = typing.get_args(FindingName)
@@ -28,9 +27,8 @@ def audit_columns(job: Job, cells: Sequence[Cells], rules: Rules, shape: Shape) 
     checked = per_number(job, cells, lambda one, distribution: check_numbers(one, distribution, rules))
     for one, (known, found) in checked.items():
         facts[one], findings[one] = known, found
-    for record in fed_records(job, "level_summary"):
-        one = by_name[record.pop("name")]
-        facts[one] = replace(facts[one], **record)
+    for one, text in text_summaries(job, cells).items():
+        facts[one] = Facts(text["count"], text["distinct_count"], text["mode_count"], text["mode"], facts[one].median)
     for record in fed_records(job, "text_findings"):
         findings[by_name.get(record["name"])].append(_of_text(record))
     for one in cells:

@@ -12,6 +12,7 @@ from dbmine.core.tables import Column, Kind, Table
 _DECIMAL = re.compile(r"DECIMAL\((\d+), ?(\d+)\)")
 _BIGINT_DIGITS = 18
 _TICKS = {"DATE": Decimal(86400), "TIMESTAMP_NS": Decimal("1e-9")}
+TIES = ("group_id", "name", "frequency", "size", "low", "high")  # the feed that sums up the text
 Form = Literal["float", "integer", "decimal", "ticks", "wide", "text"]
 
 

@@ -8,19 +8,19 @@ import pyarrow as pa
 
 from dbmine.core.jobs import Job
 from dbmine.core.plans import Shape
-from dbmine.core.records import fed_records, table_of
+from dbmine.core.records import table_of
 from dbmine.families.statistics.description.cells import Cells
-from dbmine.families.statistics.description.summary import per_number, summarize
+from dbmine.families.statistics.description.summary import per_number, summarize, text_summaries
 from dbmine.tallies.distribution import Distribution
 
 
 def profile_columns(job: Job, cells: Sequence[Cells], shape: Shape) -> pa.Table:
     size = job.rows("numbers").count
     of_numbers = per_number(job, cells, _numeric)
-    of_text = {record["name"]: record for record in fed_records(job, "level_summary")}
+    of_text = text_summaries(job, cells)
     records = []
     for one in cells:
-        record: dict[str, Any] = {"count": 0, "distinct_count": 0} | of_numbers.get(one, {}) | of_text.get(one.name, {})
+        record: dict[str, Any] = {"count": 0, "distinct_count": 0} | of_numbers.get(one, {}) | of_text.get(one, {})
         record |= {"column_name": one.column.name, "kind": one.kind.value, "column_type": one.column.type}
         records.append(record | {"missing": size - record["count"]})
     return table_of(records, shape)

@@ -1,7 +1,8 @@
-"""The statistics of one numeric column, from its exact distribution."""
+"""The statistics of one column: of numbers from their exact distribution, and of text from its tally."""
 
 import contextlib
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dbmine.core.jobs import Job
+from dbmine.core.records import fed_records
 from dbmine.families.statistics.description.cells import Cells
 from dbmine.tallies.distribution import Distribution, Numbers, per_column
 
@@ -67,6 +69,26 @@ def per_number(job: Job, cells: Sequence[Cells], work: Callable[[Cells, Distribu
             return work(one, distribution)
 
     return dict(zip(numeric, per_column(job, rows, numeric, distributed), strict=True))
+
+
+def text_summaries(job: Job, cells: Sequence[Cells]) -> dict[Cells, dict[str, Any]]:
+    """From the feed `ties`, for each column that was counted as text and has a value."""
+    ties = defaultdict(list)
+    for record in fed_records(job, "ties"):
+        ties[record["name"]].append(record)
+
+    def summary(records: list[dict[str, Any]], order: Callable[[str], Any]) -> dict[str, Any]:
+        top = max(records, key=lambda record: record["frequency"])
+        return {
+            "count": sum(record["frequency"] * record["size"] for record in records),
+            "distinct_count": sum(record["size"] for record in records),
+            "mode": top["low"],
+            "mode_count": top["frequency"],
+            "min_text": min((record["low"] for record in records), key=order),
+            "max_text": max((record["high"] for record in records), key=order),
+        }
+
+    return {one: summary(ties[one.name], Decimal if one.is_number else str) for one in cells if one.name in ties}
 
 
 def summarize(distribution: Distribution) -> Summary:
