@@ -1,38 +1,29 @@
 """Keeps numpy's BLAS from starting threads of its own, so that a job's threads are all there are."""
 
 import contextlib
-import ctypes
 import functools
-import importlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
-# As numpy's wheels and as system libraries spell OpenBLAS's calls.
-_SPELLINGS = ("scipy_openblas_{}_num_threads64_", "scipy_openblas_{}_num_threads", "openblas_{}_num_threads")
 _lock = threading.Lock()
-_found: list[int] = []  # the thread count that each open context found; the first is the process's own
+_limits: list[Any] = []  # each remembers the setting that it found; the first, the process's own
 
 
 @contextlib.contextmanager
 def single_threaded() -> Iterator[None]:
-    """The setting is the process's, and the last to leave restores it. Only OpenBLAS is reached, and not on Windows."""
-    get_threads, set_threads = _controls()
+    """The setting is the process's, so whichever call leaves last restores it."""
     with _lock:
-        _found.append(get_threads())
-        set_threads(1)
+        _limits.append(_controller().limit(limits=1, user_api="blas"))
     try:
         yield
     finally:
         with _lock:
-            set_threads(_found.pop())
+            _limits.pop().restore_original_limits()
 
 
 @functools.cache
-def _controls() -> tuple[Callable[[], int], Callable[[int], object]]:
-    with contextlib.suppress(ImportError, OSError):
-        # A lookup in one of numpy's extensions also searches the libraries that it links to.
-        library = ctypes.CDLL(importlib.import_module("numpy.linalg._umath_linalg").__file__)
-        for spelling in _SPELLINGS:
-            if hasattr(library, spelling.format("set")):
-                return library[spelling.format("get")], library[spelling.format("set")]
-    return lambda: 1, lambda _: None
+def _controller() -> Any:
+    import threadpoolctl
+
+    return threadpoolctl.ThreadpoolController()

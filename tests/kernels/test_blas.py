@@ -1,4 +1,4 @@
-import pytest
+import numpy  # noqa: F401 - loads the BLAS
 import threadpoolctl
 
 from dbmine.kernels import blas
@@ -9,8 +9,6 @@ def thread_counts():
 
 
 def test_the_last_to_leave_restores_the_threads():
-    if blas._controls()[0].__name__ == "<lambda>":
-        pytest.skip("numpy's BLAS is not OpenBLAS")
     with threadpoolctl.threadpool_limits(3):
         first, second = blas.single_threaded(), blas.single_threaded()
         first.__enter__()
