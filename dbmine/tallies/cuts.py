@@ -69,8 +69,8 @@ class _Cells:
             widths = np.linspace(values[0] / self.unit, values[-1] / self.unit, _EXACT_VALUES // 4)
             counts = values.every(len(values) * 4 // _EXACT_VALUES)
             first_values = marks[: _EXACT_VALUES // 4]  # enough cells for any number of bins, whatever the ties
-            marks = np.unique(np.concatenate([counts, np.nextafter(counts, 0), widths * self.unit, first_values]))
-        self.bounds = np.unique(np.append(values.ranks(marks), len(values)))
+            marks = np.unique(np.concatenate([counts, widths * self.unit, first_values]))
+        self.bounds = np.union1d(values.ranks(marks), values.ranks(marks, "right"))
         self.sums = np.zeros(len(self.bounds) - 1)
         start = 0
         for block in values.blocks():

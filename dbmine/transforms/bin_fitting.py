@@ -60,6 +60,8 @@ def fitted(job: Job, columns: Sequence[Column], binning: Binning, wanted: str) -
         column = columns[position - 1]
         if not distribution.count:
             return [_labelled(position, column, _NO_CUTS, False)] if wanted == "labels" else []
+        if binning.method == "frequency" and wanted == "labels":  # which spares a spilled column a second merge
+            return [_labelled(position, column, _tidied(column, frequency_edges(distribution, bins)[1:-1]), True)]
         with ordered(job, distribution) as values:
             if supervised:
                 cuts = supervised[position - 1][0]

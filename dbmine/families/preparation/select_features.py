@@ -43,7 +43,7 @@ def select_features(
     - `branch_and_bound`: the best subset of all. It takes at most 50 columns, and refuses after a few
       seconds if too many subsets come near. Like `backward`, it needs more rows than terms.
 
-    Of equals, steps keep the earlier column. A fit within 1e-9 of perfect counts as that near.
+    Of equals, steps keep the earlier column. In the score, 1 - R² is at least 1e-9, so perfect fits tie.
     Rows whose target is missing or infinite are left out. In other columns such values are one more term.
     Constant columns and identifiers are never chosen, even if fewer than `k` are left. An identifier is a category
     whose values are mostly unique or, unless `columns` names it, integers that are all different and fill

@@ -95,6 +95,11 @@ def test_of_copies_only_the_first_is_chosen(con, method):
     assert set(chosen(con, frame, method)) == set(chosen(con, frame.assign(y=frame.a - frame.b), method)) == {"a", "b"}
 
 
+def test_a_perfect_fit_ends_the_search(con):
+    found = dbmine.select_features(decoyed().assign(y=lambda frame: 3 * frame.b), "y", con=con).fetchall()
+    assert found == [("b", 1, pytest.approx(1), 1)]
+
+
 def test_units_offsets_and_infinities_change_nothing(con):
     frame = mixed(1).drop(columns="f")
     moved = frame.assign(a=frame.a * 1e-200, b=frame.b + 1.7e9, e=frame.e.fillna(np.inf), y=frame.y * 1e200)

@@ -9,7 +9,7 @@ from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.core.plans import NO_ROWS, Deferred
 from dbmine.families.preparation.selection.design import Design, tallied_design
-from dbmine.families.preparation.selection.subsets import TIE, Subset
+from dbmine.families.preparation.selection.subsets import PERFECT, TIE, Subset
 from dbmine.kernels import blas
 from dbmine.kernels.compiling import Ints
 from dbmine.tallies.features import Features
@@ -41,7 +41,7 @@ def selected(job: Job, features: Features, method: str, k: int | None, keeps_cou
             "column_name": [design.columns[column].name for column in columns],
             "rank": np.arange(1, len(ranked) + 1, dtype=np.int32),
             "score": -np.expm1(np.minimum(losses, 700)),
-            "r_squared": np.maximum(-np.expm1(misfits), 0),
+            "r_squared": np.where(np.array(misfits) < PERFECT + TIE, 1, np.maximum(-np.expm1(misfits), 0)),
         }
     )
 

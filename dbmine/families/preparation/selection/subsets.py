@@ -13,6 +13,7 @@ from dbmine.kernels.sweeps import COLLINEAR, residuals_after, sweep_to
 
 # Losses that differ by less are equal but for rounding.
 TIE = 1e-9
+PERFECT = math.log(COLLINEAR)  # the least misfit
 
 
 class Subset:
