@@ -12,7 +12,7 @@ words AS (
 ),
 -- NA is a value among codes of two capitals, and so is a minus beside a plus.
 markers AS (
-    SELECT words.*
+    SELECT group_id, name, x, frequency
     FROM words JOIN (
         SELECT group_id, name, bool_and(is_marker OR (strlen(x) = 2 AND x SIMILAR TO '[A-Z]+')) AS are_codes, bool_or(x = '+') AS are_signs
         FROM words
@@ -34,16 +34,22 @@ keyed AS (
     FROM words
     WHERE NOT is_marker
 ),
-spellings AS (
-    SELECT group_id, name, key, sum(frequency) AS total, arg_min(x, (-frequency, x)) AS usual, count(*) AS ways
+short_lists AS (SELECT group_id, name FROM ties GROUP BY group_id, name HAVING sum(size) <= 200),
+-- Aggregates of text cannot spill, so they see only the values that may have a variant.
+suspects AS (
     FROM keyed
+    WHERE hash(group_id, name, key) IN (SELECT hash(group_id, name, key) FROM keyed GROUP BY 1 HAVING count(*) > 1)
+        OR hash(group_id, name) IN (SELECT hash(group_id, name) FROM short_lists)
+),
+spellings AS (
+    SELECT group_id, name, key, sum(frequency) AS total, arg_min(x, (-frequency, x)) AS usual
+    FROM suspects
     GROUP BY group_id, name, key
 ),
 -- Words that a keystroke can only spoil: none is short, or ends in a letter or numeral that tells it from its kin.
 plain_words AS (
     SELECT spellings.*
-    FROM spellings
-    JOIN (SELECT group_id, name FROM ties GROUP BY group_id, name HAVING sum(size) <= 200) USING (group_id, name)
+    FROM spellings JOIN short_lists USING (group_id, name)
     WHERE length(key) BETWEEN 5 AND 50 AND NOT regexp_matches(usual, '\d|[ _-](\pL|[IVX]+)$')
 ),
 typos AS (
@@ -54,9 +60,9 @@ typos AS (
     GROUP BY rare.group_id, rare.name, rare.key
 ),
 variants AS (
-    SELECT group_id, name, x, frequency, coalesce(typos.usual, several.usual) AS meant
-    FROM keyed
-    LEFT JOIN (FROM spellings WHERE ways > 1) AS several USING (group_id, name, key)
+    SELECT group_id, name, x, frequency, coalesce(typos.usual, spellings.usual) AS meant
+    FROM suspects
+    JOIN spellings USING (group_id, name, key)
     LEFT JOIN typos USING (group_id, name, key)
     WHERE x <> meant
 ),

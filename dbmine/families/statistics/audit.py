@@ -53,6 +53,7 @@ def audit(
     - `duplicate_rows`: the rows that repeat another in all audited columns. Exclude a key to look past it.
 
     Disguised values and spellings are suspicions for a person to judge. A column that a rule names is always audited.
+    Spellings are compared in memory, so exclude a column of free text that is larger than `memory_limit`.
 
     Returns:
         A row per finding, by column and then in the order above, and none for a clean table: `column_name` (NULL
