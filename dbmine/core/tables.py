@@ -13,6 +13,7 @@ from dbmine.core.templates import identifier
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _LIST_SUFFIX = re.compile(r"\[\d*\]$")
 _QUOTED = re.compile(r"'((?:[^']|'')*)'")
+_DECIMAL = re.compile(r"DECIMAL\((\d+), ?(\d+)\)")
 _INTEGER = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM")
 
 
@@ -54,6 +55,18 @@ class Column:
     @property
     def is_float(self) -> bool:
         return self.type in ("FLOAT", "DOUBLE")
+
+    @property
+    def digits(self) -> int | None:
+        """How many digits a DECIMAL has in all."""
+        decimal = _DECIMAL.fullmatch(self.type)
+        return int(decimal[1]) if decimal else None
+
+    @property
+    def places(self) -> int | None:
+        """How many decimal places an integer or a DECIMAL has."""
+        decimal = _DECIMAL.fullmatch(self.type)
+        return int(decimal[2]) if decimal else 0 if self.is_integer else None
 
     @property
     def is_temporal(self) -> bool:

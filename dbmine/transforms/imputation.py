@@ -22,7 +22,6 @@ MEDIAN_FIT = Shape(position="INTEGER", center="DOUBLE")
 _APPLY = "transforms/imputation.sql"
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.I)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?")
-_DECIMAL = re.compile(r"DECIMAL\((\d+), ?(\d+)\)")
 _EXTRA_PLACES = 6
 _MOST_DIGITS = 38
 
@@ -72,26 +71,18 @@ def filling(function: str, constants: Mapping[Column, str], methods: Mapping[Col
     return Transform(columns, apply, fit if columns else None, ("center", "mode"))
 
 
-def _places(column: Column) -> int | None:
-    """How many decimal places an exact number has."""
-    decimal = _DECIMAL.fullmatch(column.type)
-    return int(decimal[2]) if decimal else 0 if column.is_integer else None
-
-
 def _has_more_places(text: str, column: Column) -> bool:
-    places = _places(column)
-    if places is None or not _NUMBER.fullmatch(text):
+    if column.places is None or not _NUMBER.fullmatch(text):
         return False
-    return (Fraction(text) * Fraction(10) ** places).denominator > 1
+    return (Fraction(text) * Fraction(10) ** column.places).denominator > 1
 
 
 def _with_more_places(column: Column) -> str:
-    if _places(column) == 0:
+    if column.places == 0:
         return "DOUBLE"
-    if decimal := _DECIMAL.fullmatch(column.type):
-        digits, places = map(int, decimal.groups())
-        extra = min(_EXTRA_PLACES, _MOST_DIGITS - digits)
-        return f"DECIMAL({digits + extra},{places + extra})"
+    if column.digits and column.places:
+        extra = min(_EXTRA_PLACES, _MOST_DIGITS - column.digits)
+        return f"DECIMAL({column.digits + extra},{column.places + extra})"
     return column.type
 
 

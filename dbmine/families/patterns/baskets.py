@@ -52,11 +52,11 @@ class Baskets:
         return "BIGINT" if self.element.type in ("BIGINT", "UINTEGER") else "VARCHAR"
 
     def named_items(self, argument: str, values: Sequence[str] | None) -> list[str] | None:
-        scale = re.fullmatch(r"DECIMAL\(\d+,(\d+)\)", self.element.type)
-        exact = rf"-?\d+(\.\d{{0,{scale[1] if scale else 0}}}0*)?"
+        places = self.element.places
+        exact = rf"-?\d+(\.\d{{0,{places or 0}}}0*)?"
         for value in values or ():
             # A cast would round 1.5 to another item.
-            if (scale or self.element.is_integer) and not re.fullmatch(exact, value):
+            if places is not None and not re.fullmatch(exact, value):
                 raise DbmineError(f"{argument} has '{value}', but the items are {self.element.type}")
         return None if values is None else list(dict.fromkeys(values))
 
