@@ -12,13 +12,17 @@ CASE WHEN isfinite({{ x }}) THEN {{
 {%- else %}{{ number(one.column) }}{% endif %}
 {% endmacro %}
 
-{# The CTE `numbers`, with a row for each of the source. Text is left out, or stands there as a hash. #}
+{# The CTE `numbers`, with a row for each of the source. Text is left out, or stands there as a hash.
+   That is of the text, since DuckDB gives one hash to values such as the INTERVALs 1 day and 1 month. #}
 {% macro exact_numbers(cells, hash_text=false) %}
 numbers AS NOT MATERIALIZED (
     SELECT
         __dbmine_group AS group_id,
-        {% for one in cells if one.is_number or hash_text %}
-        {{ exact_number(one) if one.is_number else "hash(%s)" % value(one.column) }} AS {{ one.name }},
+        {% for one in cells if one.is_number %}
+        {{ exact_number(one) }} AS {{ one.name }},
+        {% endfor %}
+        {% for one in cells if one.is_text and hash_text %}
+        hash(CAST({{ value(one.column) }} AS VARCHAR)) AS {{ one.code }},
         {% endfor %}
         true AS is_row
     FROM grouped

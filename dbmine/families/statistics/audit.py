@@ -49,7 +49,8 @@ def audit(
       punctuation between words. Among at most 200 values, also a word that is one keystroke from another that is
       20 times as frequent.
     - `redundant`: the rows of a column that is empty or constant, is a copy or a one-to-one recoding of an earlier
-      one, or correlates with another that has a value wherever it has. Relations need 10 values.
+      one, or correlates with another that has a value wherever it has. Relations need 10 values. Two keys
+      are no recoding of each other, even if some rows are repeated.
     - `duplicate_rows`: the rows that repeat another in all audited columns. Exclude a key to look past it.
 
     Disguised values and spellings are suspicions for a person to judge. A column that a rule names is always audited.
@@ -86,7 +87,11 @@ def audit(
 
     # Python sorts numbers and relates all pairs of columns several times faster than SQL.
     feeds = {
-        "numbers": ("group_id", *(one.name for one in cells)),
+        "numbers": (
+            "group_id",
+            *(one.name for one in cells if one.is_number),
+            *(one.code for one in cells if one.is_text),
+        ),
         "ties": TIES,
         "text_findings": ("group_id", "name", "finding", "count", "examples", "meant"),
     }

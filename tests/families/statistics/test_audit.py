@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import dbmine
-from tests.support import DATA, needs_data
+from tests.support import DATA, ROOT, needs_data
 
 
 def audited(source, **options):
@@ -137,3 +137,29 @@ def test_redundant_columns():
     expected |= {"fixed": ["0.1"], "void": []}
     assert audited(table) == {(name, "redundant"): (300, examples) for name, examples in expected.items()}
     assert ("fahrenheit", "redundant") not in audited(table, min_correlation=1)
+
+
+def test_repeated_rows_do_not_make_keys_redundant():
+    assert ("spend", "redundant") not in audited(ROOT / "examples" / "signups.csv")
+    twice = {"id": [*range(50)] * 2, "name": [f"n{n}" for n in range(50)] * 2}
+    assert set(audited(twice)) == {(None, "duplicate_rows")}
+    assert audited({"code": [1, 2] * 20, "label": ["a", "b"] * 20})["label", "redundant"] == (40, ["code"])
+
+
+@pytest.mark.parametrize("categorical", [None, ["a", "b"]])
+@pytest.mark.parametrize(
+    ("sql_type", "values"),
+    [
+        ("INTERVAL", ["1 day", "1 month"]),
+        ("HUGEINT", ["0", "-1"]),
+        ("HUGEINT", [str(2**100), str(2**100 + 1)]),
+        ("DECIMAL(20,2)", ["0.00", "-0.01"]),
+        ("HUGEINT[]", ["[0]", "[-1]"]),
+    ],
+)
+def test_values_with_one_hash_stay_different(sql_type, values, categorical):
+    pairs = f"SELECT {values}[range % 2 + 1]::{sql_type} AS a, {values}[2 - range % 2]::{sql_type} AS b FROM range"
+    details = {row[1]: row[4] for row in dbmine.audit(f"{pairs}(30)", categorical=categorical).fetchall()}
+    assert details["redundant"] == 'matches "a" one to one'
+    assert audited(f"{pairs}(2)", categorical=categorical) == {}
+    assert audited(f"{pairs}(3)", categorical=categorical)[None, "duplicate_rows"][0] == 1

@@ -34,7 +34,8 @@ def audit_columns(job: Job, cells: Sequence[Cells], rules: Rules, shape: Shape) 
     for one in cells:
         if one.column in rules.not_null and (missing := job.rows("numbers").count - facts[one].count):
             findings[one].append(Finding("null", missing, "values are missing"))
-    for one, finding in redundant_columns(job, facts, rules.min_correlation).items():
+    duplicate_rows = sum(finding.count for finding in findings[None])
+    for one, finding in redundant_columns(job, facts, duplicate_rows, rules.min_correlation).items():
         findings[one].append(finding)
     records = [
         _record(owner, finding)

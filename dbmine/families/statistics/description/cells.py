@@ -1,6 +1,5 @@
 """How a column of any type is handed over, so that different values stay different."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -9,7 +8,6 @@ from typing import Literal
 from dbmine.core.errors import DbmineError
 from dbmine.core.tables import Column, Kind, Table
 
-_DECIMAL = re.compile(r"DECIMAL\((\d+), ?(\d+)\)")
 _BIGINT_DIGITS = 18
 _TICKS = {"DATE": Decimal(86400), "TIMESTAMP_NS": Decimal("1e-9")}
 TIES = ("group_id", "name", "frequency", "size", "low", "high")  # the feed that sums up the text
@@ -31,6 +29,11 @@ class Cells:
     @property
     def name(self) -> str:
         return f"v{self.position}"
+
+    @property
+    def code(self) -> str:
+        """The name under which `audit` is fed 64 bits that are equal where the values are."""
+        return f"h{self.position}" if self.is_text else self.name
 
     @property
     def is_number(self) -> bool:
@@ -72,6 +75,8 @@ def _numeric(column: Column, position: int) -> Cells:
         return Cells(column, position, "float")
     if column.is_temporal:
         return Cells(column, position, "ticks", _TICKS.get(column.type, Decimal("1e-6")))
-    if (decimal := _DECIMAL.fullmatch(column.type)) and int(decimal[1]) <= _BIGINT_DIGITS:
-        return Cells(column, position, "decimal", Decimal(10) ** -int(decimal[2]))
-    return Cells(column, position, "wide" if decimal or column.type.endswith(("HUGEINT", "BIGNUM")) else "integer")
+    if column.digits and column.digits <= _BIGINT_DIGITS:
+        return Cells(column, position, "decimal", Decimal(10) ** -(column.places or 0))
+    return Cells(
+        column, position, "wide" if column.digits or column.type.endswith(("HUGEINT", "BIGNUM")) else "integer"
+    )

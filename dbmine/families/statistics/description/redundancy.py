@@ -16,6 +16,7 @@ from dbmine.tallies.distribution import Distribution, Numbers
 
 _FEWEST_VALUES = 10
 _FEWEST_WITNESSES = 5  # of rows that would hardly agree by chance
+_ROWS_PER_CATEGORY = 10  # from where a column is no key, even if all its repeats are duplicate rows
 _GLANCE = 1024
 _ROUNDING = 1e-12
 _EXTRA_DISSENT = 0.1
@@ -23,7 +24,9 @@ _MISSING = 0x7FF8_0000_0000_0000  # the bits of NaN
 Relation = tuple[Cells, Cells, str]  # a column, the one that makes it redundant, and how, with {} for that one
 
 
-def redundant_columns(job: Job, facts: Mapping[Cells, Facts], min_correlation: float) -> dict[Cells, Finding]:
+def redundant_columns(
+    job: Job, facts: Mapping[Cells, Facts], duplicate_rows: int, min_correlation: float
+) -> dict[Cells, Finding]:
     size = job.rows("numbers").count
     found = {}
     for one, known in facts.items():
@@ -32,7 +35,7 @@ def redundant_columns(job: Job, facts: Mapping[Cells, Facts], min_correlation: f
         elif known.mode_count == size > 1:
             found[one] = Finding("redundant", size, "is constant", [known.mode], is_spelled=one.is_text)
     left = {one: known for one, known in facts.items() if known.distinct_count > 1 and known.count >= _FEWEST_VALUES}
-    relations = list(_recoded(job, left))
+    relations = list(_recoded(job, left, duplicate_rows))
     for one, *_ in relations:
         del left[one]
     for one, other, how in (*relations, *_correlated(job, left, min_correlation)):
@@ -40,12 +43,18 @@ def redundant_columns(job: Job, facts: Mapping[Cells, Facts], min_correlation: f
     return found
 
 
-def _recoded(job: Job, facts: Mapping[Cells, Facts]) -> Iterator[Relation]:
+def _can_show_a_recoding(known: Facts, duplicate_rows: int) -> bool:
+    """Any two keys match one to one, even in rows that are repeated, and so may two columns with one odd row each."""
+    is_category = known.count >= _ROWS_PER_CATEGORY * known.distinct_count
+    repeats = known.count - known.distinct_count - (0 if is_category else duplicate_rows)
+    return min(repeats, known.count - known.mode_count) >= _FEWEST_WITNESSES
+
+
+def _recoded(job: Job, facts: Mapping[Cells, Facts], duplicate_rows: int) -> Iterator[Relation]:
     """Only columns with the same counts can match, which spares nearly all pairs."""
     originals: dict[tuple[int, int, int], list[Cells]] = defaultdict(list)
     for one, known in facts.items():
-        # Any two keys match one to one, and so may two columns that each have one odd row.
-        is_telling = known.count - max(known.distinct_count, known.mode_count) >= _FEWEST_WITNESSES
+        is_telling = _can_show_a_recoding(known, duplicate_rows)
         if one.is_number and not is_telling:
             continue
         alike = originals[known.count, known.distinct_count, known.mode_count]
@@ -83,7 +92,7 @@ def _coded(job: Job, *columns: Cells) -> Iterator[tuple[Numbers, ...]]:
         bits: Numbers = array.cast(pa.uint64(), safe=False).fill_null(_MISSING).to_numpy()
         return bits
 
-    return zip(*(map(codes, job.rows("numbers").column(one.name)) for one in columns), strict=True)
+    return zip(*(map(codes, job.rows("numbers").column(one.code)) for one in columns), strict=True)
 
 
 def _paired(a: Numbers, b: Numbers) -> Numbers:
