@@ -54,7 +54,7 @@ def filling(function: str, constants: Mapping[Column, str], methods: Mapping[Col
         return Query("transforms/imputation_fit.sql", context)
 
     def apply(parameter: Parameters) -> dict[str, str]:
-        filled, from_number = macro(_APPLY, "filled"), macro(_APPLY, "from_number")
+        filled, from_number = macro(_APPLY, "filled"), macro("fragments/values.sql", "from_number")
         typed = macro("fragments/values.sql", "typed")
         fills = {}
         for column, text in constants.items():
@@ -63,7 +63,7 @@ def filling(function: str, constants: Mapping[Column, str], methods: Mapping[Col
         for position, column in enumerate(columns, 1):
             if position <= len(averaged):
                 result_type = _with_more_places(column)
-                fills[column] = result_type, from_number(column, parameter("center", position), result_type)
+                fills[column] = result_type, from_number(parameter("center", position), result_type)
             else:
                 fills[column] = column.type, macro(_APPLY, "from_text")(parameter("mode", position), column.type)
         return {column.name: filled(function, column, *fill) for column, fill in fills.items()}

@@ -4,14 +4,35 @@
 {% if column.is_float %}CASE WHEN isfinite({{ x }}) OR isinf({{ x }}) THEN {{ x }} END{% else %}{{ x }}{% endif %}
 {% endmacro %}
 
-{# A numeric column as a DOUBLE, which may be NaN. Dates and timestamps count seconds since 1970. #}
+{# A numeric column as a DOUBLE, which may be NaN. Dates and timestamps count seconds since 1970;
+   `epoch` gives NULL for the infinite ones. #}
 {% macro number(column, expression=None) %}
 {% set x = expression or column.sql %}
-{% if column.is_temporal %}epoch({{ x }}){% elif column.type == "DOUBLE" %}{{ x }}{% else %}CAST({{ x }} AS DOUBLE){% endif %}
+{% if column.is_temporal %}
+coalesce(epoch({{ x }}), CASE WHEN {{ x }} > '1970-01-01' THEN CAST('inf' AS DOUBLE) WHEN isinf({{ x }}) THEN CAST('-inf' AS DOUBLE) END)
+{%- elif column.type == "DOUBLE" %}{{ x }}{% else %}CAST({{ x }} AS DOUBLE){% endif %}
 {% endmacro %}
 
-{# The same with NaN as NULL. #}
+{# Its inverse, for a finite DOUBLE. #}
+{% macro from_number(x, type) %}
+{% if type == "DOUBLE" %}{{ x }}
+{%- elif type == "TIMESTAMP WITH TIME ZONE" %}to_timestamp({{ x }})
+{%- elif type == "DATE" %}DATE '1970-01-01' + CAST(floor({{ x }} / 86400 + 0.5) AS INTEGER)
+{%- elif type.startswith("TIMESTAMP") %}CAST(make_timestamp(CAST({{ x }} * 1e6 AS BIGINT)) AS {{ type }})
+{%- else %}CAST({{ x }} AS {{ type }})
+{%- endif %}
+{% endmacro %}
+
+{# The type that holds whatever lies between two values of a temporal column. #}
+{% macro instant_type(column) %}{{ column.type if "TIME ZONE" in column.type else "TIMESTAMP" }}{% endmacro %}
+
+{# `number` with NaN as NULL. #}
 {% macro present_number(column) %}{{ number(column, value(column)) }}{% endmacro %}
+
+{# A column as a category's text. Adding 0 spells -0.0 as 0.0, which it equals. #}
+{% macro category(column, expression=None) %}
+CAST({{ value(column, expression) }}{{ " + 0" if column.is_float }} AS VARCHAR)
+{%- endmacro %}
 
 {# The CTE `name`, with `group_id` and these columns of `grouped` as the DOUBLEs x1, x2... #}
 {% macro numbers(columns, name="numbers") %}
@@ -25,13 +46,13 @@
 ),
 {% endmacro %}
 
-{# The same as the texts c1, c2... Adding 0 spells -0.0 as 0.0, which it equals. #}
+{# The same as the texts c1, c2... #}
 {% macro categories(columns, name="categories") %}
 {{ name }} AS NOT MATERIALIZED (
     SELECT
         __dbmine_group AS group_id
         {%- for column in columns %},
-        CAST({{ value(column) }}{{ " + 0" if column.is_float }} AS VARCHAR) AS c{{ loop.index }}
+        {{ category(column) }} AS c{{ loop.index }}
         {%- endfor +%}
     FROM grouped
 ),
@@ -39,6 +60,11 @@
 
 {# Raises dbmine's own error from SQL. #}
 {% macro refuse(function, message) %}error({{ ("dbmine." ~ function ~ ": " ~ message) | literal }}){% endmacro %}
+
+{# The same about one of `columns`, whose position from 1 is known only to SQL. #}
+{% macro refuse_column(function, columns, position, complaint) %}
+error({{ ("dbmine." ~ function ~ ': column "') | literal }} || {{ columns | map(attribute="name") | list | literal }}[{{ position }}] || {{ ('" ' ~ complaint) | literal }})
+{%- endmacro %}
 
 {# The text of an argument as a value of the column, which has this type. #}
 {% macro typed(function, column, text, type) %}

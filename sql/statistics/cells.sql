@@ -1,5 +1,5 @@
 {# The SQL side of `Cells`. #}
-{% from "fragments/values.sql" import number, value %}
+{% from "fragments/values.sql" import category, number, value %}
 
 {% macro exact_number(one) %}
 {% set x = one.column.sql %}
@@ -40,7 +40,7 @@ categories AS NOT MATERIALIZED (
     SELECT
         __dbmine_group AS group_id
         {%- for one in texts %},
-        CAST({{ value(one.column) }} AS VARCHAR) AS {{ one.name }}
+        {{ category(one.column) }} AS {{ one.name }}
         {%- endfor +%}
     FROM grouped
 ),

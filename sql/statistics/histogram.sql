@@ -1,5 +1,5 @@
 {% extends "engine/run.sql" %}
-{% from "fragments/values.sql" import numbers %}
+{% from "fragments/values.sql" import from_number, instant_type, numbers %}
 
 {% block prepare %}
 {{ numbers(run.reads) -}}
@@ -13,7 +13,7 @@ slices AS (
 {% block columns %}
     {% for name in run.shape.columns %}
     {% if run.reads[0].is_temporal and name in ("lower", "upper", "mean") %}
-    make_timestamp{{ "tz" if "TIME ZONE" in run.reads[0].type }}(CAST(result.{{ name }} * 1e6 AS BIGINT)) AS {{ name }},
+    {{ from_number("result." ~ name, instant_type(run.reads[0])) }} AS {{ name }},
     {% else %}
     result.{{ name }}{{ "," if not loop.last }}
     {% endif %}

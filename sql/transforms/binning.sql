@@ -1,14 +1,9 @@
-{% from "fragments/values.sql" import number, present_number %}
+{% from "fragments/values.sql" import from_number, instant_type, number, present_number %}
 
 {# The number of the step that a value is on, from 1, by a tree of comparisons. Beyond its end a list of cuts gives NULL,
    which no value reaches. If there may be more steps than `leaves`, the last leaf counts the cuts. #}
 {% macro step_of(column, cuts, leaves, has_more) %}
-{{ halved(endless_epoch(column) if column.is_temporal else number(column), cuts, 1, leaves, has_more) }}
-{%- endmacro %}
-
-{# An infinite date has no epoch. #}
-{% macro endless_epoch(column) %}
-coalesce({{ number(column) }}, CAST(CASE WHEN {{ column.sql }} > '1970-01-01' THEN 'inf' ELSE '-inf' END AS DOUBLE))
+{{ halved(number(column), cuts, 1, leaves, has_more) }}
 {%- endmacro %}
 
 {% macro halved(x, cuts, first, last, has_more) %}
@@ -29,10 +24,9 @@ CASE WHEN {{ x }} >= {{ cuts }}[{{ middle }}] THEN {{ halved(x, cuts, middle + 1
 
 {# The DOUBLE `replacement`, or the value itself where either is missing or the value is infinite. #}
 {% macro replaced(column, replacement) %}
-{% set found %}CASE WHEN isfinite({{ column.sql if column.is_temporal else number(column) }}) THEN {{ replacement }} END{% endset %}
+{% set found %}CASE WHEN isfinite({{ number(column) }}) THEN {{ replacement }} END{% endset %}
 {% if not column.is_temporal %}coalesce({{ found }}, {{ present_number(column) }})
-{%- elif "TIME ZONE" in column.type %}coalesce(to_timestamp({{ found }}), {{ column.sql }})
-{%- else %}coalesce(make_timestamp(CAST({{ found }} * 1e6 AS BIGINT)), CAST({{ column.sql }} AS TIMESTAMP)){% endif %}
+{%- else %}coalesce({{ from_number(found, instant_type(column)) }}, CAST({{ column.sql }} AS {{ instant_type(column) }})){% endif %}
 {% endmacro %}
 
 {% macro smoothed(column, step, values) %}{{ replaced(column, values ~ "[" ~ step ~ "]") }}{% endmacro %}

@@ -1,10 +1,10 @@
 {% from "fragments/groups.sql" import group_columns, grouped, join_groups %}
-{% from "fragments/values.sql" import value %}
+{% from "fragments/values.sql" import category, value %}
 WITH
 {{ grouped(source, groups, columns, scans=by_type | length) -}}
 modes AS (
 {% for type, names in by_type.items() %}
-{{ "UNION ALL " if not loop.first }}SELECT group_id, name, CAST(mode AS VARCHAR) AS mode FROM (
+{{ "UNION ALL " if not loop.first }}SELECT group_id, name, {{ category(names.values() | first, "mode") }} AS mode FROM (
 WITH categories AS NOT MATERIALIZED (
     SELECT
         __dbmine_group AS group_id

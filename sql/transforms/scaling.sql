@@ -19,7 +19,7 @@ CASE WHEN {{ x }} <= {{ -shift }} THEN {{ refuse(function, 'column "' ~ column.n
     {%- for column in batch %}{{ " + " if not loop.first }}
         {%- set x = number(column) %}
 CASE WHEN isfinite({{ x }}) THEN {{ x ~ " * " ~ x if method == "l2" else "abs(" ~ x ~ ")" }}
-        {%- if column.is_float %} WHEN isinf({{ x }}) THEN {{ refuse(function, 'column "' ~ column.name ~ '" has an infinite value, so its row has no norm') }}{% endif %} ELSE 0 END
+        {%- if column.is_float or column.is_temporal %} WHEN isinf({{ x }}) THEN {{ refuse(function, 'column "' ~ column.name ~ '" has an infinite value, so its row has no norm') }}{% endif %} ELSE 0 END
     {%- endfor %})
 {%- endfor %})
 {%- endmacro %}
