@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -37,8 +37,16 @@ def suits(column: Column, constant: str) -> bool:
     return column.type == "VARCHAR" or constant in (column.levels or ())
 
 
-def filling(function: str, constants: Mapping[Column, str], methods: Mapping[Column, str] | None = None) -> Transform:
-    """`methods` has `mode` for some columns, and either `mean` or `median` for the others."""
+def filling(
+    function: str,
+    constants: Mapping[Column, str],
+    methods: Mapping[Column, str] | None = None,
+    exclude: Sequence[str] | None = None,
+) -> Transform:
+    """`methods` has `mode` for some columns, and either `mean` or `median` for the others.
+
+    `exclude` is the call's own, which an error extends.
+    """
     methods = methods or {}
     averaged = tuple(column for column, method in methods.items() if method != "mode")
     columns = (*averaged, *(column for column, method in methods.items() if method == "mode"))
@@ -54,7 +62,7 @@ def filling(function: str, constants: Mapping[Column, str], methods: Mapping[Col
         return Query("transforms/imputation_fit.sql", context)
 
     def apply(parameter: Parameters) -> dict[str, str]:
-        filled, from_number = macro(_APPLY, "filled"), macro("fragments/values.sql", "from_number")
+        filled, from_center, from_mode = (macro(_APPLY, name) for name in ("filled", "from_center", "from_mode"))
         typed = macro("fragments/values.sql", "typed")
         fills = {}
         for column, text in constants.items():
@@ -63,10 +71,10 @@ def filling(function: str, constants: Mapping[Column, str], methods: Mapping[Col
         for position, column in enumerate(columns, 1):
             if position <= len(averaged):
                 result_type = _with_more_places(column)
-                fills[column] = result_type, from_number(parameter("center", position), result_type)
+                fills[column] = result_type, from_center(function, column, result_type, parameter("center", position))
             else:
-                fills[column] = column.type, macro(_APPLY, "from_text")(parameter("mode", position), column.type)
-        return {column.name: filled(function, column, *fill) for column, fill in fills.items()}
+                fills[column] = column.type, from_mode(function, column, parameter("mode", position))
+        return {column.name: filled(function, column, *fill, list(exclude or ())) for column, fill in fills.items()}
 
     return Transform(columns, apply, fit if columns else None, ("center", "mode"))
 

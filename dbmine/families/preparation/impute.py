@@ -36,7 +36,7 @@ def impute(
 
     Present values never change, and neither do types, except to make room for a mean, a median or a constant with
     more decimals: integers become DOUBLE, and a DECIMAL gains up to six places. An integer beyond 2^53 is then an
-    error. A DATE gets the nearest day.
+    error. Name ids in `exclude` to keep them as they are, or in `categorical`. A DATE gets the nearest day.
 
     Returns:
         Every row of the source, in order, with the gaps of the chosen columns filled.
@@ -54,7 +54,7 @@ def impute(
             raise DbmineError("method := 'constant' needs a value")
         if not fixed:
             raise DbmineError(f"no column of {source.label} suits the value '{value}'; name some in columns")
-        return transformed("impute", imputation.filling("impute", fixed), source, None, ())
+        return transformed("impute", imputation.filling("impute", fixed, exclude=exclude), source, None, ())
     if value is not None:
         raise DbmineError("value goes with method := 'constant'")
     chosen = source.choose(columns, exclude, _has_statistics, (*groups, *fixed))
@@ -64,7 +64,7 @@ def impute(
         if not _has_statistics(column):
             raise DbmineError(f'column "{column.name}" is {column.type}, which has no {method}; name it in constants')
     methods = {c: method if c.kind is Kind.NUMERIC and c not in categories else "mode" for c in chosen}
-    return transformed("impute", imputation.filling("impute", fixed, methods), source, fit_on, groups)
+    return transformed("impute", imputation.filling("impute", fixed, methods, exclude), source, fit_on, groups)
 
 
 def _has_statistics(column: Column) -> bool:

@@ -46,6 +46,10 @@ def test_class_statistics_equal_pandas(con, method):
         (["1", "2"], "DECIMAL(38,0)", "mean", "DOUBLE", 1.5),
         (["1", "2"], "FLOAT", "mean", "FLOAT", 1.5),
         (["0.01", "0.02"], "DECIMAL(4,2)", "mean", "DECIMAL(10,8)", Decimal("0.015")),
+        (["9999999999999999.99"], "DECIMAL(18,2)", "mean", "DECIMAL(24,8)", Decimal("9999999999999999.99")),
+        (["-9999999999999999.99"], "DECIMAL(18,2)", "median", "DECIMAL(24,8)", Decimal("-9999999999999999.99")),
+        ([], "FLOAT", "mean", "FLOAT", None),
+        ([], "INTEGER", "mode", "INTEGER", None),
         (["0.1"] * 3, "DOUBLE", "mean", "DOUBLE", 0.1),
         (["2", "4", "inf"], "DOUBLE", "mean", "DOUBLE", 3),
         (["2", "4", "9", "-inf"], "DOUBLE", "median", "DOUBLE", 4),
@@ -123,6 +127,10 @@ def test_test_rows_do_not_leak_in(con, method):
     assert dbmine.impute(test, method, fit_on=train.to_reader(), con=con).fetchall() == [("b", 90), ("a", 3)]
 
 
+def test_a_fill_that_no_gap_needs_may_be_too_large(con):
+    assert dbmine.impute("SELECT 1::FLOAT AS k", fit_on="SELECT 1e300 AS k", con=con).fetchall() == [(1,)]
+
+
 def test_a_group_without_values_keeps_its_gaps(con):
     train = pa.table({"g": ["a", None], "x": [1.0, 2.0]})
     test = pa.table({"g": ["new", "new", None, "a"], "x": [5.0, math.nan, None, None]})
@@ -132,7 +140,13 @@ def test_a_group_without_values_keeps_its_gaps(con):
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [
-        (f"SELECT {2**53 + 1} AS id", {}, '"id" has a whole number too large'),
+        (f"SELECT {2**53 + 1} AS id", {}, r""""id" has a whole number too large.*exclude := \['id'\]"""),
+        (f"SELECT 1 AS n, {2**53 + 1} AS id", {"exclude": ["n"]}, r"exclude := \['n', 'id'\]"),
+        ("SELECT NULL::TINYINT AS k", {"method": "mode", "fit_on": "SELECT 1000 AS k"}, '"k" is TINYINT, which cannot'),
+        ("SELECT NULL::DECIMAL(3,1) AS k", {"fit_on": "SELECT 1000 AS k"}, '"k" is DECIMAL.*cannot hold'),
+        ("SELECT NULL::DECIMAL(18,2) AS k", {"fit_on": "SELECT 2e16 AS k"}, '"k" is DECIMAL.*cannot hold'),
+        ("SELECT NULL::FLOAT AS k", {"fit_on": "SELECT 1e300 AS k"}, '"k" is FLOAT, which cannot'),
+        ("SELECT NULL::TIMESTAMP_NS AS k", {"fit_on": "SELECT DATE '3000-01-01' AS k"}, '"k" is TIMESTAMP_NS, which'),
         ("SELECT unnest([1e308, 1e308, 1, NULL]) AS x", {}, '"x" are too large to add up'),
         (GAPS, {"method": "constant"}, "needs a value"),
         (GAPS, {"value": 1}, "goes with method := 'constant'"),

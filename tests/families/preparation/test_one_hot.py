@@ -80,6 +80,7 @@ def test_levels_may_be_a_map_or_json_on_the_command_line(con, capsys):
     [
         ("SELECT 'a' AS x, true AS y", {}, 'the levels of column "x"'),
         ("SELECT 'a'::ENUM('a') AS x", {"drop_first": True}, '"x" has one level'),
+        ("SELECT 'u' AS x", {"levels": {"x": ["u"]}, "drop_first": True}, '"x" has one level'),
         ("SELECT 1 AS x", {}, "no column with levels"),
         ("SELECT true AS x, 1 AS X_true", {}, '"X_true" has the name of a result column; set prefix'),
         ("SELECT 'z' AS x", {"levels": {"x": ["a"]}, "unseen": "error"}, "\"x\" has the value 'z'"),
