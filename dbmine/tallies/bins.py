@@ -11,9 +11,38 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from dbmine.core.tables import Column
 from dbmine.tallies.distribution import Distribution
 
 Edges: TypeAlias = NDArray[np.float64]
+
+DAY = 86400
+
+
+def width_cuts(column: Column, low: float, high: float, bins: int) -> Edges:
+    """The edges between bins of equal width, for a column with these ends."""
+    first, last = as_written(column, np.array([low, high]))
+    return tidied(column, width_edges(first, last, bins)[1:-1])
+
+
+def tidied(column: Column, cuts: Edges) -> Edges:
+    """Cuts that the column's type can hold, so that a label says just what is compared."""
+    if column.type == "DATE":
+        cuts = np.ceil(cuts / DAY) * DAY
+    return np.unique(as_stored(column, cuts)) + 0.0  # which turns -0 into 0
+
+
+def as_written(column: Column, values: Edges) -> Edges:
+    """A FLOAT's 0.699999988 as 0.7."""
+    return values.astype(np.float32).astype(str).astype(np.float64) if column.type == "FLOAT" else values
+
+
+def as_stored(column: Column, values: Edges) -> Edges:
+    """The inverse."""
+    if column.type != "FLOAT":
+        return values
+    with np.errstate(over="ignore"):
+        return values.astype(np.float32).astype(np.float64)
 
 
 def width_edges(low: float, high: float, bins: int) -> Edges:

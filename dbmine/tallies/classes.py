@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job, Rows
-from dbmine.tallies.distribution import Distribution, Tally
+from dbmine.tallies.distribution import Distribution, Tally, per_column
 from dbmine.tallies.ordered import Ordered, stored
 
 ByClass: TypeAlias = Sequence[Ordered]
@@ -49,18 +49,14 @@ def per_column_by_class(
         return [work([Ordered(np.zeros(0), 0, 0)]) for _ in names]
     fits = rows.count < _FEW_ROWS or rows.count * (12 + 16 * min(job.threads, len(names))) < job.free_memory
     members = _members(rows, classes) if fits else []
-    finished: list[str] = []
 
     def one(name: str) -> T:
-        job.report("sorting columns by class", lambda: len(finished) / len(names))
-        finished.append(name)
         if fits:
             return work(_in_memory(rows, name, members))
         with job.scratch_file() as file:
             return work([stored(file, _tallies(job, rows, name, label)) for label in classes])
 
-    # On few rows, threads would only contend for the interpreter.
-    return job.map(one, names) if rows.count > _FEW_ROWS else [one(name) for name in names]
+    return per_column(job, rows, names, one)
 
 
 def counts_below(by_class: ByClass, values: NDArray[np.float64], inclusive: bool = False) -> NDArray[np.int64]:

@@ -1,5 +1,6 @@
 """Counts, means and centred sums of products for every pair of columns, each over the rows that have both."""
 
+import functools
 import itertools
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -10,12 +11,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.core.plans import Deferred, Run, Shape
 from dbmine.core.tables import Column, Table
 from dbmine.kernels import blas
-from dbmine.tallies.numbers import number_names, numbers_run
+from dbmine.tallies.numbers import number_names, numbers_run, require_squares
 
 Floats: TypeAlias = NDArray[np.float64]
 # Each call reads the rows afresh, in parts that hold an array per column. What is not finite is missing.
@@ -87,6 +87,11 @@ def comoments_run(
     names, width = number_names(columns), len(columns)
     pairs = list(itertools.combinations_with_replacement(range(1, width + 1), 2)) if width <= _WIDEST_IN_SQL else []
 
+    def largest(job: Job, name: str) -> float:
+        fed = job.rows("comoments" if pairs else "numbers")
+        arrays = map(floats, fed.column(f"largest_{name}" if pairs else name) if fed.count else ())
+        return max((np.abs(values[np.isfinite(values)]).max(initial=0) for values in arrays), default=0)
+
     def algorithm(job: Job) -> pa.Table | Deferred:
         with blas.single_threaded(), np.errstate(all="ignore"):
             if pairs:
@@ -97,14 +102,14 @@ def comoments_run(
                     of_parts(job, lambda: ([*map(floats, batch.columns)] for batch in fed.batches()), width),
                     fed.count,
                 )
-        for column, squares in zip(columns, moments.squares.diagonal(), strict=True):
-            if not np.isfinite(squares):
-                raise DbmineError(f'column "{column.name}" has values too large to square; scale it down')
+        for name, column, squares in zip(names, columns, moments.squares.diagonal(), strict=True):
+            require_squares(column, squares, functools.partial(largest, job, name))
         return derive(job, moments, rows)
 
     if not pairs:
         return numbers_run(source, groups, columns, algorithm, shape)
-    feeds = {"comoments": ("group_id", "row_count", *(f"{name}_{i}_{j}" for i, j in pairs for name in _SUMS))}
+    sums = [f"{name}_{i}_{j}" for i, j in pairs for name in _SUMS]
+    feeds = {"comoments": ("group_id", "row_count", *sums, *(f"largest_{name}" for name in names))}
     context = {"names": names, "pairs": pairs}
     return Run("engine/comoments.sql", context, source, columns, feeds, algorithm, shape, groups, scans=2)
 

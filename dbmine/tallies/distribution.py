@@ -85,8 +85,11 @@ class Distribution:
         places = np.asarray(shares) * (self.count - 1)
         lower = np.floor(places).astype(np.int64)
         low, high = self.at(np.append(lower, np.ceil(places))).astype(np.float64).reshape(2, -1)
-        result: NDArray[np.float64] = low + (high / 2 - low / 2) * (2 * (places - lower))
-        return result
+        share = places - lower
+        with np.errstate(over="ignore", invalid="ignore"):
+            gap = high - low
+            between = np.where(np.isfinite(gap), low + gap * share, low * (1 - share) + high * share)
+        return np.asarray(between, np.float64)
 
     def close(self) -> None:
         if self._spilled:
@@ -110,15 +113,8 @@ class Distribution:
         self._spilled.add(_tallied(self._values[:filled]))
 
 
-def per_distribution(job: Job, feed: str, names: Sequence[str], work: Callable[[Distribution], T]) -> list[T]:
-    """`work` on each of these columns of a feed, in parallel."""
-    return per_named_distribution(job, feed, names, lambda _, distribution: work(distribution))
-
-
-def per_named_distribution(
-    job: Job, feed: str, names: Sequence[str], work: Callable[[str, Distribution], T]
-) -> list[T]:
-    """The same for work that needs to know which column it has."""
+def per_distribution(job: Job, feed: str, names: Sequence[str], work: Callable[[str, Distribution], T]) -> list[T]:
+    """`work` on the name and the distribution of each of these columns of a feed."""
     rows = job.rows(feed)
 
     def distributed(name: str) -> T:
@@ -129,7 +125,7 @@ def per_named_distribution(
 
 
 def per_column(job: Job, rows: Rows, columns: Sequence[C], work: Callable[[C], T]) -> list[T]:
-    """As `per_distribution`, for `work` that makes the distribution itself."""
+    """`work` that sorts each of these columns of `rows`, in parallel and with progress."""
     begun: list[C] = []
 
     def one(column: C) -> T:

@@ -1,4 +1,7 @@
-"""Finds each column's bins, and what stands for them."""
+"""Finds each column's bins, and what stands for them.
+
+The bins are fitted on `columns`. `applied` are the columns that they are for, whose types may differ.
+"""
 
 import itertools
 import math
@@ -10,17 +13,16 @@ import pyarrow as pa
 
 from dbmine.core.jobs import Job
 from dbmine.core.tables import Column
-from dbmine.tallies.bins import Edges, frequency_edges, width_edges
+from dbmine.tallies.bins import DAY, Edges, as_stored, as_written, frequency_edges, tidied, width_cuts
 from dbmine.tallies.classes import ByClass, classes_of, per_column_by_class
 from dbmine.tallies.cuts import chimerge_cuts, entropy_cuts, kmeans_cuts, midpoint, unit_of
-from dbmine.tallies.distribution import Distribution, per_named_distribution
+from dbmine.tallies.distribution import Distribution, per_distribution
 from dbmine.tallies.numbers import number_names
 from dbmine.tallies.ordered import Ordered, ordered
 from dbmine.transforms.binning import Binning
 
 Row = tuple[Any, ...]
 
-_DAY = 86400
 _NO_CUTS = np.zeros(0)
 _STEPS = {"position": pa.int32(), "is_fitted": pa.bool_(), "cuts": pa.list_(pa.float64())}
 _FIELDS = {
@@ -31,18 +33,18 @@ _FIELDS = {
 }
 
 
-def labels_from_ends(job: Job, columns: Sequence[Column], binning: Binning) -> pa.Table:
+def labels_from_ends(job: Job, columns: Sequence[Column], applied: Sequence[Column], binning: Binning) -> pa.Table:
     """Equal widths need only the least and greatest value, which SQL has found."""
     fed = (row for batch in job.rows("ends").batches() for row in batch.to_pylist())
     ends = {row["name"]: (row["minimum"], row["maximum"]) for row in fed if row["minimum"] is not None}
     rows = []
     for position, (name, column) in enumerate(zip(number_names(columns), columns, strict=True), 1):
-        cuts = _width_cuts(column, *ends[name], binning.bins or 1) if name in ends else _NO_CUTS
-        rows.append(_labelled(position, column, _tidied(column, cuts), name in ends))
+        cuts = width_cuts(column, *ends[name], binning.bins or 1) if name in ends else _NO_CUTS
+        rows.append(_labelled(position, column, applied[position - 1], cuts, name in ends))
     return _table("labels", rows)
 
 
-def fitted(job: Job, columns: Sequence[Column], binning: Binning, wanted: str) -> pa.Table:
+def fitted(job: Job, columns: Sequence[Column], applied: Sequence[Column], binning: Binning, wanted: str) -> pa.Table:
     """From the sorted columns, as SQL's exact quantiles are several times slower and cannot spill."""
     fed, names = job.rows("numbers"), number_names(columns)
     if not fed.count:
@@ -50,36 +52,34 @@ def fitted(job: Job, columns: Sequence[Column], binning: Binning, wanted: str) -
     positions = {name: position for position, name in enumerate(names, 1)}
     supervised = _supervised_cuts(job, names, binning) if binning.target else []
     if supervised and wanted == "labels":
-        found = enumerate(zip(columns, supervised, strict=True), 1)
-        return _table(
-            wanted, [_labelled(at, column, _tidied(column, cuts), seen) for at, (column, (cuts, seen)) in found]
-        )
+        found = enumerate(zip(columns, applied, supervised, strict=True), 1)
+        return _table(wanted, [_labelled(at, column, other, *cuts) for at, (column, other, cuts) in found])
 
     def one(name: str, distribution: Distribution) -> list[Row]:
         position, bins = positions[name], binning.bins or 1
-        column = columns[position - 1]
+        column, other = columns[position - 1], applied[position - 1]
         if not distribution.count:
-            return [_labelled(position, column, _NO_CUTS, False)] if wanted == "labels" else []
+            return [_labelled(position, column, other, _NO_CUTS, False)] if wanted == "labels" else []
         if binning.method == "frequency" and wanted == "labels":  # which spares a spilled column a second merge
-            return [_labelled(position, column, _tidied(column, frequency_edges(distribution, bins)[1:-1]), True)]
+            return [_labelled(position, column, other, frequency_edges(distribution, bins)[1:-1], True)]
         with ordered(job, distribution) as values:
             if supervised:
                 cuts = supervised[position - 1][0]
             elif binning.method == "width":
-                cuts = _width_cuts(column, values[0], values[-1], bins)
+                cuts = width_cuts(column, values[0], values[-1], bins)
             elif binning.method == "frequency":
                 cuts = frequency_edges(distribution, bins)[1:-1]
             else:
                 cuts = kmeans_cuts(job, values, bins)
-            cuts = _tidied(column, cuts)
             if wanted == "labels":
-                return [_labelled(position, column, cuts, True)]
+                return [_labelled(position, column, other, cuts, True)]
+            cuts = tidied(column, cuts)
             parts = [values.part(*ends) for ends in itertools.pairwise([0, *values.ranks(cuts), len(values)])]
             if wanted == "bins":
                 return list(_described(column, cuts, parts, distribution))
-            return [(position, True, *_smoothing(wanted, cuts, parts))]
+            return [(position, True, *_smoothing(wanted, _carried(column, other, cuts), parts))]
 
-    return _table(wanted, list(itertools.chain(*per_named_distribution(job, "numbers", names, one))))
+    return _table(wanted, list(itertools.chain(*per_distribution(job, "numbers", names, one))))
 
 
 def _supervised_cuts(job: Job, names: list[str], binning: Binning) -> list[tuple[Edges, bool]]:
@@ -95,23 +95,14 @@ def _supervised_cuts(job: Job, names: list[str], binning: Binning) -> list[tuple
     return per_column_by_class(job, fed, classes_of(fed, str(binning.target)), names, one)
 
 
-def _width_cuts(column: Column, low: float, high: float, bins: int) -> Edges:
-    if column.type == "FLOAT":  # as written, 0.7 and not 0.699999988
-        low, high = (float(str(np.float32(end))) for end in (low, high))
-    return width_edges(low, high, bins)[1:-1]
+def _labelled(position: int, column: Column, applied: Column, cuts: Edges, is_fitted: bool) -> Row:
+    cuts = tidied(column, cuts)
+    return position, is_fitted or None, _carried(column, applied, cuts).tolist(), _labels(column, cuts)
 
 
-def _tidied(column: Column, cuts: Edges) -> Edges:
-    """Cuts that the column's type can hold, so that a label says just what is compared."""
-    if column.type == "FLOAT":
-        cuts = cuts.astype(np.float32).astype(np.float64)
-    elif column.type == "DATE":
-        cuts = np.ceil(cuts / _DAY) * _DAY
-    return np.unique(cuts) + 0.0  # which turns -0 into 0
-
-
-def _labelled(position: int, column: Column, cuts: Edges, is_fitted: bool) -> Row:
-    return position, is_fitted or None, cuts.tolist(), _labels(column, cuts)
+def _carried(column: Column, applied: Column, cuts: Edges) -> Edges:
+    """The same cuts for a column of another type, so that 0.7 begins its bin as a FLOAT and as a DOUBLE."""
+    return cuts if column.type == applied.type else as_stored(applied, as_written(column, cuts))
 
 
 def _labels(column: Column, cuts: Edges) -> list[str]:
@@ -127,11 +118,11 @@ def _labels(column: Column, cuts: Edges) -> list[str]:
 def _written(column: Column, cut: float) -> str:
     if not column.is_temporal:
         return str(np.float32(cut) if column.type == "FLOAT" else cut).removesuffix(".0")
-    day, second = divmod(cut, _DAY)
+    day, second = divmod(cut, DAY)
     date = str(np.datetime64(int(day), "D"))
     if column.type == "DATE":
         return date
-    time = str(np.datetime64(min(round(second * 1e6), _DAY * 10**6 - 1), "us"))[11:].rstrip("0").rstrip(".")
+    time = str(np.datetime64(min(round(second * 1e6), DAY * 10**6 - 1), "us"))[11:].rstrip("0").rstrip(".")
     return f"{date} {time}{'+00' if 'TIME ZONE' in column.type else ''}"
 
 

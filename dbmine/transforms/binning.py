@@ -13,6 +13,7 @@ from dbmine.core.parameters import Labels, Range
 from dbmine.core.plans import Plan, Query, Run, Shape
 from dbmine.core.tables import Column, Kind, Table
 from dbmine.core.templates import macro
+from dbmine.tallies import numbers
 from dbmine.tallies.numbers import number_names
 from dbmine.transforms.transform import Parameters, Transform
 
@@ -73,13 +74,13 @@ def bin_smoothing(columns: tuple[Column, ...], binning: Binning, method: str) ->
     return _step_function(columns, binning, method, SMOOTHED, steps, macro(_APPLY, "smoothed"))
 
 
-def line_smoothing(columns: tuple[Column, ...], against: Column) -> Transform:
+def line_smoothing(function: str, columns: tuple[Column, ...], against: Column) -> Transform:
     """Each value moves to the least-squares line of its column against another."""
     parameters = ("mean", "slope", "center")
 
     def fit(table: Table, groups: tuple[Column, ...], fitted: tuple[Column, ...]) -> Plan:
         context = {"source": table, "groups": groups, "columns": fitted, "names": number_names(fitted)[:-1]}
-        return Query("transforms/line_fit.sql", context)
+        return Query("transforms/line_fit.sql", context | {"function": function, "limits": numbers})
 
     def apply(parameter: Parameters) -> dict[str, str]:
         on_line = macro(_APPLY, "on_line")
@@ -88,13 +89,22 @@ def line_smoothing(columns: tuple[Column, ...], against: Column) -> Transform:
             for position, column in enumerate(columns, 1)
         }
 
-    return Transform((*columns, against), apply, fit, parameters, essential="mean")
+    return Transform((*columns, against), apply, fit, parameters, essential="mean", partner=against)
 
 
 def bins_run(
-    table: Table, groups: tuple[Column, ...], columns: tuple[Column, ...], binning: Binning, wanted: str, shape: Shape
+    table: Table,
+    groups: tuple[Column, ...],
+    columns: tuple[Column, ...],
+    binning: Binning,
+    wanted: str,
+    shape: Shape,
+    applied: tuple[Column, ...] = (),
 ) -> Run:
-    """Fits the bins. `wanted` is `labels`, `bins`, or what smooths: `mean`, `median` or `boundary`."""
+    """Fits the bins. `wanted` is `labels`, `bins`, or what smooths: `mean`, `median` or `boundary`.
+
+    `applied` are the columns that will be compared with the cuts, if not `columns` themselves.
+    """
     names = number_names(columns)
     target = table.column(binning.target) if binning.target else None
     if target and target.kind not in (Kind.CATEGORICAL, Kind.NUMERIC):
@@ -105,8 +115,8 @@ def bins_run(
         from dbmine.transforms import bin_fitting
 
         if ends_suffice:
-            return bin_fitting.labels_from_ends(job, columns, binning)
-        return bin_fitting.fitted(job, columns, binning, wanted)
+            return bin_fitting.labels_from_ends(job, columns, applied or columns, binning)
+        return bin_fitting.fitted(job, columns, applied or columns, binning, wanted)
 
     feeds: dict[str, tuple[str, ...]] = {"numbers": ("group_id", *names, *(["label"] if target else []))}
     if ends_suffice:
@@ -125,7 +135,7 @@ def _step_function(
     expression: Callable[[Column, str, str], str],
 ) -> Transform:
     def fit(table: Table, groups: tuple[Column, ...], fitted: tuple[Column, ...]) -> Plan:
-        return bins_run(table, groups, fitted, binning, wanted, shape)
+        return bins_run(table, groups, fitted, binning, wanted, shape, columns)
 
     def apply(parameter: Parameters) -> dict[str, str]:
         leaves = most_steps or _LIKELY_STEPS

@@ -102,7 +102,7 @@ def _centers(table: Table, groups: tuple[Column, ...], columns: tuple[Column, ..
 
 
 def _medians(names: list[str], job: Job) -> pa.Table:
-    medians = per_distribution(job, "numbers", names, lambda one: one.quantiles([0.5])[0] if one.count else None)
+    medians = per_distribution(job, "numbers", names, lambda _, one: one.quantiles([0.5])[0] if one.count else None)
     positions = pa.array(range(1, len(names) + 1), pa.int32())
     return pa.table({"position": positions, "center": pa.array(medians, pa.float64())})
 

@@ -23,6 +23,7 @@ class Transform:
     parameters: tuple[str, ...] = ()
     # A parameter without which a value cannot be transformed. It is NULL where the fit saw no values.
     essential: str | None = None
+    partner: Column | None = None  # the fit sees only the rows in which this column is finite too
     # What stands in for a NULL parameter of the source's own fit, as when a column has only infinities.
     neutral: Mapping[str, float] = field(default_factory=dict)
     # Expressions over the row that `apply` uses more than once, by a name that starts with __dbmine_.
@@ -53,7 +54,9 @@ def transformed(
             # A changed column needs its own parameters, and an added one needs those of all.
             needs = [(c, p) for p, c in enumerate(transform.columns, 1) if c.name == name or not source.find(name)]
             essentials = [(column, parameter(transform.essential, position)) for column, position in needs]
-            checked[name] = expression and guard(function, expression, essentials, fit_on.label, bool(groups))
+            checked[name] = expression and guard(
+                function, expression, essentials, fit_on.label, bool(groups), transform.partner
+            )
     outputs = {column.name: column.sql for column in source.columns} | changed
     return Query(
         "transforms/apply.sql",

@@ -1,5 +1,6 @@
 {% import "dialects/" ~ dialect ~ ".sql" as db %}
-{# Per group of `numbers`, its `row_count`. Per pair (i, j) of `pairs`, over the rows in which xi and xj are both finite:
+{# Per group of `numbers`, its `row_count` and each column's largest magnitude.
+   Per pair (i, j) of `pairs`, over the rows in which xi and xj are both finite:
    their number, a rough centre of each column, and the sums of the shifted values, their squares and their products.
    The shift keeps a large offset from cancelling the digits. #}
 -- Adding 0 times the other column of a pair makes a value missing where that one is.
@@ -19,6 +20,9 @@ centers AS (
     SELECT
         group_id,
         count(*) AS row_count
+        {%- for i, j in pairs if i == j %},
+        max(abs(x_{{ i }}_{{ i }})) AS largest_x{{ i }}
+        {%- endfor %}
         {%- for pair in pairs | map("join", "_") %},
         {{ db.mean("x_" ~ pair) }} AS center_x_{{ pair }}, {{ db.mean("y_" ~ pair) }} AS center_y_{{ pair }}
         {%- endfor +%}

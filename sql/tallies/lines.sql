@@ -1,11 +1,13 @@
 {% import "dialects/" ~ dialect ~ ".sql" as db %}
 {# Per group and column of `numbers`, the least-squares line against the column `against`, over the rows where both
-   are finite. It passes through (center, mean). #}
+   are finite. It passes through (center, mean), and its slope is covariance / variance if `against` varies. #}
 SELECT
     group_id,
     name,
     {{ db.mean("y") }} AS mean,
-    CASE WHEN min(x) < max(x) AND var_pop(x) > 0 THEN covar_pop(y, x) / var_pop(x) ELSE 0 END AS slope,
+    min(x) < max(x) AS varies,
+    covar_pop(y, x) AS covariance,
+    var_pop(x) AS variance,
     {{ db.mean("x") }} AS center
 FROM (
     SELECT group_id, name, {{ db.finite("x") }} AS y, {{ db.finite(against) }} AS x

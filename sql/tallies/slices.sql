@@ -1,6 +1,6 @@
 {% import "dialects/" ~ dialect ~ ".sql" as db %}
 {# Per group of `numbers`: the values of x1 in slices, none of which reaches across an edge of `bins` equal widths.
-   A value so near an edge that rounding matters is a slice of its own, and so are NULL, NaN and each infinity. #}
+   A value so near an edge that its relative `rounding` matters is a slice of its own, and so are NULL, NaN and each infinity. #}
 SELECT group_id, min(x1) AS minimum, max(x1) AS maximum, count(*) AS count, {{ db.mean("x1") }} AS mean
 FROM (
     SELECT numbers.group_id, x1, slack, (x1 - low) * density AS place
@@ -9,7 +9,7 @@ FROM (
             group_id,
             low,
             {{ bins }} / nullif(high - low, 0) AS density,
-            4e-15 * {{ bins }} * (greatest(abs(low), abs(high)) / nullif(high - low, 0)) AS slack
+            {{ rounding | literal }} * {{ bins }} * (greatest(abs(low), abs(high)) / nullif(high - low, 0)) AS slack
         FROM (
             SELECT group_id, min(x) AS low, max(x) AS high
             FROM (SELECT group_id, {{ db.finite("x1") }} AS x FROM numbers) AS finite

@@ -1,4 +1,4 @@
-{% from "fragments/values.sql" import number, present_number, refuse %}
+{% from "fragments/values.sql" import number, present_number, refuse, refuse_column %}
 
 {% macro scaled(column, center, scale, lower, upper) %}
 ({{ present_number(column) }} - {{ center }}) / {{ scale }}
@@ -12,7 +12,22 @@ CASE WHEN {{ x }} <= {{ -shift }} THEN {{ refuse(function, 'column "' ~ column.n
 {%- if shift %} WHEN abs({{ x }}) < 1e-5 THEN {{ x }} * (1 - {{ x }} * (0.5e0 - {{ x }} / 3)) ELSE ln(1 + {{ x }}){% else %} ELSE ln({{ x }}){% endif %} END
 {%- endmacro %}
 
-{% macro norm(function, columns, method) %}
+{# What to divide the row by. The lambdas name a value, so that it is worked out once. #}
+{% macro norm(function, columns, method, limits) %}
+{% set least = limits.LEAST_SQUARE ** 0.5 if method == "l2" else 0 %}
+{% set largest = "list_max(__dbmine_sizes)" %}
+{% set position = "list_position(__dbmine_sizes, %s)" % largest %}
+coalesce(
+    list_filter([{{ raw_norm(function, columns, method) }}], lambda __dbmine_n: __dbmine_n > {{ least }} AND isfinite(__dbmine_n))[1],
+    list_transform(
+        [list_transform([{% for column in columns %}{{ number(column) }}{{ ", " if not loop.last }}{% endfor %}], lambda __dbmine_x: CASE WHEN isfinite(__dbmine_x) THEN abs(__dbmine_x) END)],
+        lambda __dbmine_sizes: CASE
+            WHEN {{ largest }} > 1 THEN {{ refuse_column(function, columns, position, "has values too large for a norm; scale it down") }}
+            WHEN {{ largest }} > 0 THEN {{ refuse_column(function, columns, position, limits.TOO_SMALL) }}
+            ELSE 1 END)[1])
+{%- endmacro %}
+
+{% macro raw_norm(function, columns, method) %}
 {# In batches, as DuckDB limits the depth of an expression. #}
 {{ "sqrt" if method == "l2" }}(
 {%- for batch in columns | batch(40) %}{{ " + " if not loop.first }}(
@@ -24,4 +39,4 @@ CASE WHEN isfinite({{ x }}) THEN {{ x ~ " * " ~ x if method == "l2" else "abs(" 
 {%- endfor %})
 {%- endmacro %}
 
-{% macro by_norm(column) %}{{ present_number(column) }} / CASE WHEN __dbmine_norm = 0 THEN 1 ELSE __dbmine_norm END{% endmacro %}
+{% macro by_norm(column) %}{{ present_number(column) }} / __dbmine_norm{% endmacro %}

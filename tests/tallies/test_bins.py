@@ -3,9 +3,11 @@ from fractions import Fraction
 from types import SimpleNamespace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
-from dbmine.tallies.bins import frequency_edges, width_edges
+import dbmine
+from dbmine.tallies.bins import frequency_edges
 
 
 def in_blocks(values, size):
@@ -25,8 +27,9 @@ def in_blocks(values, size):
         ([0.1, 0.1], 5, [0, 0]),
     ],
 )
-def test_a_value_on_an_edge_begins_its_bin(values, bins, expected):
-    assert width_edges(values[0], values[-1], bins)[1:-1].searchsorted(values, "right").tolist() == expected
+def test_a_value_on_an_edge_begins_its_bin(con, values, bins, expected):
+    labels = dbmine.discretize(pa.table({"x": pa.array(values, pa.float64())}), "width", bins=bins, con=con).fetchall()
+    assert [int(label.split(":")[0]) for (label,) in labels] == expected
 
 
 @pytest.mark.parametrize(

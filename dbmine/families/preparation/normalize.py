@@ -33,7 +33,8 @@ def normalize(
     - `l1`, `l2`: each row divided by its own norm over the columns
 
     Missing values stay missing. Statistics come from the finite values, and infinities stay infinite
-    (an error for `l1` and `l2`). Where the spread or the norm is 0, nothing is divided.
+    (an error for `l1` and `l2`). Where the spread or the norm is 0, nothing is divided. Values whose squares,
+    sums or range leave the range of a DOUBLE, such as 1e200 or 1e-200 for `zscore`, are an error.
 
     Returns:
         Every row of the source, in order, with the chosen columns as DOUBLE.
@@ -53,5 +54,5 @@ def normalize(
     elif method in ("l1", "l2"):
         transform = scaling.unit_rows("normalize", chosen, method)
     else:
-        transform = scaling.linear_scaling(chosen, method, lower, upper)
+        transform = scaling.linear_scaling("normalize", chosen, method, lower, upper)
     return transformed("normalize", transform, source, fit_on, groups)

@@ -62,4 +62,4 @@ def smooth(
         raise DbmineError("'regression' makes no bins; leave out bins, binning, target and significance")
     along = source.numeric(against)
     chosen = source.choose_numeric(columns, exclude, [*groups, along])
-    return transformed("smooth", line_smoothing(chosen, along), source, fit_on, groups)
+    return transformed("smooth", line_smoothing("smooth", chosen, along), source, fit_on, groups)

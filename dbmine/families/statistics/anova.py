@@ -1,3 +1,4 @@
+import functools
 import math
 from typing import Annotated
 
@@ -8,7 +9,8 @@ from dbmine.core.jobs import Job
 from dbmine.core.parameters import GroupBy, Labels, Source
 from dbmine.core.plans import NO_ROWS, Deferred, Plan, Run, Shape
 from dbmine.core.registry import table_function
-from dbmine.core.tables import Kind, refuse_clashes
+from dbmine.core.tables import Column, Kind, refuse_clashes
+from dbmine.tallies.numbers import require_squares
 
 TEST = Shape(
     f_statistic="DOUBLE",
@@ -53,17 +55,19 @@ def anova(
     if levels.kind is Kind.LIST:
         raise DbmineError(f'column "{levels.name}" is {levels.type}, but a factor has one value a row; unnest it')
     refuse_clashes(groups, TEST.columns, "rename it")
-    feeds = {"squares": ("group_id", "n", "level_count", "ss_between", "ss_within")}
-    return Run("statistics/anova.sql", {}, source, (measured, levels), feeds, _f_test, TEST, groups, scans=2)
+    feeds = {"squares": ("group_id", "n", "level_count", "ss_between", "ss_within", "largest")}
+    test = functools.partial(_f_test, measured)
+    return Run("statistics/anova.sql", {}, source, (measured, levels), feeds, test, TEST, groups, scans=2)
 
 
-def _f_test(job: Job) -> pa.Table | Deferred:
+def _f_test(response: Column, job: Job) -> pa.Table | Deferred:
     from scipy import special
 
     if not job.rows("squares").count:
         return NO_ROWS
     squares = job.rows("squares").table()
-    n, level_count, between, within = (column[0].as_py() for column in squares.columns)
+    n, level_count, between, within, largest = (column[0].as_py() for column in squares.columns)
+    require_squares(response, between + within, lambda: largest)
     df_between, df_within = level_count - 1, n - level_count
     f_statistic = p_value = None
     if df_between and df_within and between + within:

@@ -11,6 +11,8 @@ from dbmine.core.tables import refuse_clashes
 _BINS = Shape(
     bin="INTEGER", lower="DOUBLE", upper="DOUBLE", count="BIGINT", mean="DOUBLE", share="DOUBLE", missing="BIGINT"
 )
+# Bounds on the relative error of an edge, which is rounded to the column's type.
+_ROUNDING, _FLOAT_ROUNDING = 4e-15, 2e-7
 
 
 @table_function(shapes=[_BINS])
@@ -28,6 +30,7 @@ def histogram(
     - `frequency`: bins of nearly equal counts. Equal values are never parted, so there may be fewer.
 
     These are the bins of `discretize`: each holds its `lower` edge, and the last one its `upper` edge too.
+    Those of a DATE fall on whole days, so it has no more bins than days.
     Each group has edges of its own. A constant column has one bin, and a column without values has none.
     Infinities count in the end bins, but edges and means come from the finite values.
 
@@ -45,13 +48,13 @@ def histogram(
     def algorithm(job: Job) -> pa.Table:
         from dbmine.families.statistics.description import bin_counts
 
-        count = bin_counts.by_width if method == "width" else bin_counts.by_frequency
-        return count(job, bins).table(column)
+        counts = bin_counts.by_width(job, column, bins) if method == "width" else bin_counts.by_frequency(job, bins)
+        return counts.table(column)
 
     # Equal frequencies need the values in order, and Python sorts them several times faster.
     feeds: dict[str, tuple[str, ...]] = {"numbers": ("group_id", "x1")}
     if method == "width":
         feeds = {"slices": ("group_id", "minimum", "maximum", "count", "mean")}
-    context = {"method": method, "bins": bins}
+    context = {"method": method, "bins": bins, "rounding": _FLOAT_ROUNDING if column.type == "FLOAT" else _ROUNDING}
     scans = 2 if method == "width" else 1
     return Run("statistics/histogram.sql", context, source, (column,), feeds, algorithm, _BINS, groups, scans)

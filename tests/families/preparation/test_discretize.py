@@ -179,3 +179,10 @@ def test_spilling_changes_nothing(con, tmp_path, method):
 def test_refusals(con, options, message):
     with pytest.raises(dbmine.DbmineError, match=message):
         dbmine.discretize(table(range(1001), list(map(str, range(1001)))), con=con, **options).fetchall()
+
+
+@pytest.mark.parametrize(("kind", "fitted_kind"), [("FLOAT", "DOUBLE"), ("DOUBLE", "FLOAT"), ("FLOAT", "INTEGER")])
+def test_a_value_on_an_edge_begins_its_bin_whatever_the_type_of_fit_on(con, kind, fitted_kind):
+    source, fit_on = f"SELECT unnest([0.1, 0.3, 0.7])::{kind} AS x", f"SELECT unnest([0, 1])::{fitted_kind} AS x"
+    found = dbmine.discretize(source, "width", bins=10, fit_on=fit_on, con=con).fetchall()
+    assert found == [("1: [0.1, 0.2)",), ("3: [0.3, 0.4)",), ("7: [0.7, 0.8)",)]

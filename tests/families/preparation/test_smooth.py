@@ -83,7 +83,7 @@ def test_regression_by_group_on_other_rows(con):
         ({"against": "t"}, "against goes with"),
         ({"method": "regression", "against": "t", "bins": 3}, "makes no bins"),
         ({"binning": "entropy"}, "needs target"),
-        ({"fit_on": table([None], t=[1])}, 'no finite value of "x"'),
+        ({"fit_on": table([None], t=[1])}, 'finite values? of .*"x"'),
     ],
 )
 def test_refusals(con, options, message):

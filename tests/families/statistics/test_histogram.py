@@ -62,7 +62,24 @@ def test_constant_missing_and_infinite_values(method):
 
 def test_dates_get_timestamps_for_edges():
     found = dbmine.histogram("SELECT DATE '2024-01-01' + range::INTEGER AS d FROM range(4)", "d", bins=2).fetchall()
-    assert found[0][1:4] == (datetime.datetime(2024, 1, 1), datetime.datetime(2024, 1, 2, 12), 2)
+    assert found[0][1:4] == (datetime.datetime(2024, 1, 1), datetime.datetime(2024, 1, 3), 2)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("values", "bins"),
+    [
+        ("unnest([0, 0.3, 0.6, 0.7, 1])::FLOAT", 10),
+        ("(unnest(range(3001)) / 1000 + 0.7)::FLOAT", 30),
+        ("DATE '2024-01-01' + unnest([0, 1, 2])", 5),
+        ("DATE '2024-01-01' + unnest(range(40))::INTEGER", 7),
+    ],
+)
+def test_the_bins_are_those_of_discretize(con, method, values, bins):
+    source = f"SELECT {values} AS x"
+    found = dbmine.histogram(source, "x", bins=bins, method=method, con=con).df()
+    labels = dbmine.discretize(source, method, bins=bins, con=con).df()["x"]
+    assert list(found["count"]) == np.bincount([int(label.split(":")[0]) for label in labels]).tolist()
 
 
 def test_refusals_name_the_column():

@@ -6,7 +6,7 @@ import pyarrow as pa
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.core.tables import Column
-from dbmine.tallies.bins import Edges, frequency_edges, width_edges
+from dbmine.tallies.bins import Edges, frequency_edges, width_cuts
 from dbmine.tallies.distribution import Distribution, Numbers, per_distribution
 
 _NO_EDGES = np.full(2, np.nan)
@@ -47,7 +47,7 @@ class BinCounts:
 
 
 def by_frequency(job: Job, bins: int) -> BinCounts:
-    def count(distribution: Distribution) -> BinCounts:
+    def count(_: str, distribution: Distribution) -> BinCounts:
         edges = frequency_edges(distribution, bins) if distribution.count else _NO_EDGES
         counted = BinCounts(edges, distribution.missing, distribution.below, distribution.above)
         for values, counts in distribution.tallies():
@@ -57,7 +57,7 @@ def by_frequency(job: Job, bins: int) -> BinCounts:
     return per_distribution(job, "numbers", ["x1"], count)[0]
 
 
-def by_width(job: Job, bins: int) -> BinCounts:
+def by_width(job: Job, column: Column, bins: int) -> BinCounts:
     """From the tally `slices`. No slice reaches across an edge, so its mean may stand for all its values."""
     rows = job.rows("slices")
     if not rows.count:
@@ -67,7 +67,10 @@ def by_width(job: Job, bins: int) -> BinCounts:
     low, high, counts, means = (slices[name].to_numpy() for name in ("minimum", "maximum", "count", "mean"))
     missing, below, above = (int(counts[test(low)].sum()) for test in (np.isnan, np.isneginf, np.isposinf))
     finite = np.isfinite(low)
-    edges = width_edges(low[finite][0], high[finite][-1], bins) if finite.any() else _NO_EDGES
+    edges = _NO_EDGES
+    if finite.any():
+        least, greatest = low[finite][0], high[finite][-1]
+        edges = np.array([least, *width_cuts(column, least, greatest, bins), greatest])
     counted = BinCounts(edges, missing, below, above)
     means = np.where(low == high, low, np.where(np.isfinite(means), np.clip(means, low, high), np.nan))
     counted.add(means[finite], counts[finite])
