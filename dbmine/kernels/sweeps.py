@@ -10,6 +10,7 @@ from dbmine.kernels.compiling import Codes, Flags, Floats, Ints, helper, kernel
 
 # A term adds nothing if no more than this share of its variance is its own.
 COLLINEAR = 1e-9
+_LANES = 8  # separate sums, so that a row need not wait for the one before it
 
 
 @kernel
@@ -22,6 +23,30 @@ def tally_levels(codes: Codes, numbers: Floats, sums: Floats, pairs: Floats) -> 
                 sums[level, term] += numbers[row, term]
             for second in range(first + 1):
                 pairs[level, codes[row, second]] += 1
+
+
+@kernel
+def tally_number(values: Floats, center: float, unit: float, classes: Codes, target: Floats, totals: Floats) -> None:
+    """`totals` has a row for the shifted values and one for the gaps' indicator.
+
+    Each gets the term's sum in each class, then the sum of its squares, then that of its products with `target`.
+    """
+    shift, squares, products = center / unit, 0.0, 0.0
+    sums = np.zeros((totals.shape[1] - 2, _LANES))
+    for row in range(len(values)):
+        if np.isfinite(values[row]):
+            shifted = values[row] / unit - shift
+            sums[np.uint32(classes[row]), row % _LANES] += shifted  # unsigned spares a check
+            squares += shifted * shifted
+            products += shifted * target[row]
+        else:
+            totals[1, classes[row]] += 1
+            totals[1, -2] += 1
+            totals[1, -1] += target[row]
+    for label in range(len(sums)):
+        totals[0, label] += sums[label].sum()
+    totals[0, -2] += squares
+    totals[0, -1] += products
 
 
 @kernel

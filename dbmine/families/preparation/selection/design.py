@@ -15,7 +15,7 @@ from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job, Rows
 from dbmine.core.tables import Column
 from dbmine.kernels.compiling import Codes, Floats, Ints
-from dbmine.kernels.sweeps import tally_levels
+from dbmine.kernels.sweeps import tally_levels, tally_number
 from dbmine.tallies.classes import LABEL, classes_of, levels_of
 from dbmine.tallies.comoments import floats
 from dbmine.tallies.cuts import unit_of
@@ -62,8 +62,11 @@ class _Category:
     levels: pa.Array  # with NULL, if it occurs
 
 
-def tallied_design(job: Job, features: Features, keeps_counters: bool) -> Design | None:
-    """None if the target or all the columns are constant."""
+def tallied_design(job: Job, features: Features, keeps_counters: bool, each_alone: bool) -> Design | None:
+    """None if the target or all the columns are constant.
+
+    With `each_alone`, the matrix relates a column only to itself and to the target; its other entries mean nothing.
+    """
     rows = job.rows("features")
     if rows.count < 2:
         return None
@@ -94,7 +97,8 @@ def tallied_design(job: Job, features: Features, keeps_counters: bool) -> Design
     sizes |= {column: len(category.levels) for column, category in categories.items()}
     width = sum(sizes.values())
     job.require(8 * _MATRICES * width**2, f"relating {width:,} numbers and levels", "choose fewer columns")
-    products = _centered_products(job, rows, list(numbers.values()), list(categories.values()), width)
+    tally = _products_with_target if each_alone else _centered_products
+    products = tally(job, rows, list(numbers.values()), list(categories.values()), width)
     ends = dict(zip(sizes, np.cumsum(list(sizes.values())), strict=True))
     # A column's first level follows from its others.
     terms = [range(ends[column] - sizes[column] + (column in categories), ends[column]) for column in columns]
@@ -171,6 +175,49 @@ def _centered_products(job: Job, rows: Rows, numbers: list[_Number], categories:
     centered: Floats = whole[1:, 1:]
     centered -= np.outer(whole[0, 1:], whole[0, 1:] / rows.count)
     return centered
+
+
+def _products_with_target(
+    job: Job, rows: Rows, numbers: list[_Number], categories: list[_Category], width: int
+) -> Floats:
+    """Those of `_centered_products` that lie within a column, or between it and the target."""
+    labels = next((category for category in categories if category.name == LABEL), None)
+    size = len(labels.levels) if labels else 1
+    of_numbers = np.zeros((len(numbers), 2, size + 2))
+    of_categories = [np.zeros((len(category.levels), size + 2)) for category in categories]
+
+    def add(batch: pa.RecordBatch) -> None:
+        classes = _codes(job, batch, [labels])[:, 0] if labels else np.zeros(len(batch), np.int32)
+        target = np.zeros(len(batch)) if labels else numbers[-1].terms(floats(batch[LABEL]))[0]
+
+        def add_share(first: int) -> None:
+            share = slice(first, None, job.threads)
+            for number, totals in zip(numbers[share], of_numbers[share], strict=True):
+                tally_number(floats(batch[number.name]), number.center, number.unit, classes, target, totals)
+            for category, totals in zip(categories[share], of_categories[share], strict=True):
+                levels = (
+                    classes if category is labels else pc.index_in(batch[category.name], category.levels).to_numpy()
+                )
+                counts = np.bincount(levels * size + classes, minlength=len(totals) * size).reshape(-1, size)
+                totals[:, :size] += counts
+                totals[:, -2] += counts.sum(axis=1)
+                if not labels:
+                    totals[:, -1] += np.bincount(levels, target, len(totals))
+
+        job.map(add_share, range(job.threads))
+
+    passed = [0]
+    for batch in rows.batches():
+        job.report("tallying products", lambda: passed[0] / rows.count)
+        add(batch)
+        passed[0] += len(batch)
+    is_term = np.array([(number.varies, number.has_gaps) for number in numbers], np.bool_).reshape(-1, 2)
+    totals = np.concatenate([of_numbers[is_term], *of_categories])
+    end, crossed = (width, totals[:, :size]) if labels else (is_term.sum(), totals[:, -1:])
+    products, sums = np.diag(totals[:, -2]), totals[:, :size].sum(axis=1)
+    products[:, end - size : end], products[end - size : end] = crossed, crossed.T
+    products -= np.outer(sums, sums / rows.count)
+    return products
 
 
 def _codes(job: Job, batch: pa.RecordBatch, categories: list[_Category]) -> Codes:

@@ -23,7 +23,7 @@ Ranked = list[tuple[int, float, float]]  # a column, with a loss and a misfit
 
 def selected(job: Job, features: Features, method: str, k: int | None, keeps_counters: bool) -> pa.Table | Deferred:
     with blas.single_threaded():
-        design = tallied_design(job, features, keeps_counters)
+        design = tallied_design(job, features, keeps_counters, each_alone=method == "best")
     if not design:
         return NO_ROWS
     k = k and min(k, len(design.columns))
