@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -82,8 +83,12 @@ def comoments_run(
     columns: tuple[Column, ...],
     derive: Callable[[Job, CoMoments, int], pa.Table | Deferred],
     shape: Shape,
+    pairs_squares: bool = True,
 ) -> Run:
-    """A run whose result is the group columns and what `derive` makes of a group's co-moments and number of rows."""
+    """A run whose result is the group columns and what `derive` makes of a group's co-moments and number of rows.
+
+    Without `pairs_squares`, only the diagonals and `filled_products` can be relied on, which takes less work.
+    """
     names, width = number_names(columns), len(columns)
     pairs = list(itertools.combinations_with_replacement(range(1, width + 1), 2)) if width <= _WIDEST_IN_SQL else []
 
@@ -99,7 +104,9 @@ def comoments_run(
             else:
                 fed = job.rows("numbers")
                 moments, rows = (
-                    of_parts(job, lambda: ([*map(floats, batch.columns)] for batch in fed.batches()), width),
+                    of_parts(
+                        job, lambda: ([*map(floats, batch.columns)] for batch in fed.batches()), width, pairs_squares
+                    ),
                     fed.count,
                 )
         for name, column, squares in zip(names, columns, moments.squares.diagonal(), strict=True):
@@ -114,9 +121,11 @@ def comoments_run(
     return Run("engine/comoments.sql", context, source, columns, feeds, algorithm, shape, groups, scans=2)
 
 
-def of_parts(job: Job, parts: Parts, width: int) -> CoMoments:
+def of_parts(job: Job, parts: Parts, width: int, pairs_squares: bool = True) -> CoMoments:
     """The co-moments of rows that Python holds."""
-    moments = _shifted_and_summed(job, parts, width)
+    moments = _shifted_and_summed(job, parts, width, pairs_squares)
+    if not pairs_squares:
+        return moments
     # The rows that a column shares with another may lie far from its centre, as when a code for "unknown" goes
     # with a gap in the other. Such a pair gets centres of its own.
     is_rough = (moments.count > 1) & (moments.squares < _LEAST_SPREAD * moments.count * moments.offset**2)
@@ -154,7 +163,7 @@ def _complete_rows(parts: Parts, i: int, j: int) -> Parts:
     return read
 
 
-def _shifted_and_summed(job: Job, parts: Parts, width: int) -> CoMoments:
+def _shifted_and_summed(job: Job, parts: Parts, width: int, pairs_squares: bool = True) -> CoMoments:
     block_rows = max(_BLOCK_CELLS // width, _FEWEST_BLOCK_ROWS)
     shared, per_thread = 8 * _MATRICES * width**2, 8 * width * (_THREAD_MATRICES * width + 3 * block_rows)
     job.require(shared + per_thread, f"relating {width:,} columns", "choose fewer with columns or exclude")
@@ -163,18 +172,19 @@ def _shifted_and_summed(job: Job, parts: Parts, width: int) -> CoMoments:
     center = _rough_centers(parts, width)
     blocks, lock = _blocks(parts, block_rows), threading.Lock()
 
-    def work(_: int) -> Floats:
-        totals, room = np.zeros((4, width, width)), np.empty((2 * width + 1, block_rows))
+    def work(_: int) -> Sequence[Floats]:
+        own = _Sums(center, block_rows, pairs_squares)
         with np.errstate(all="ignore"):
             while not job.stop[0]:
                 with lock:
                     block = next(blocks, None)
                 if block is None:
                     break
-                _add_block(totals, block, center, room)
-        return totals
+                own.add(block)
+        return own.totals()
 
-    count, sums, squares, products = sum(job.map(work, range(threads)), np.zeros((4, 1, 1)))
+    shares = zip(*job.map(work, range(threads)), strict=True)
+    count, sums, squares, products = (functools.reduce(operator.iadd, matrices) for matrices in shares)
     return CoMoments.from_sums(count, np.repeat(center[:, None], width, axis=1), sums, squares, products)
 
 
@@ -184,6 +194,9 @@ def _rough_centers(parts: Parts, width: int) -> Floats:
     for part in parts():
         for column in np.flatnonzero(np.isnan(center)).tolist():
             values = part[column]
+            sample = values[:: len(values) // _SAMPLE + 1]
+            if 2 * np.count_nonzero(np.isfinite(sample)) > len(sample):
+                values = sample
             if len(finite := values[np.isfinite(values)]):
                 sample = np.sort(finite[:: len(finite) // _SAMPLE + 1])
                 center[column] = sample[len(sample) // 2]
@@ -198,24 +211,53 @@ def _blocks(parts: Parts, rows: int) -> Iterator[list[Floats]]:
             yield [values[start : start + rows] for values in part]
 
 
-def _add_block(totals: Floats, block: list[Floats], center: Floats, room: Floats) -> None:
-    """`room` takes the shifted columns, then a mask of ones for those without gaps, then a mask for each other."""
-    count, sums, squares, products = totals
-    width, room = len(block), room[:, : len(block[0])]
-    shifted = np.stack(block, out=room[:width])
-    is_missing = ~np.isfinite(shifted)
-    gapped = np.flatnonzero(is_missing.any(axis=1))
-    shifted -= center[:, None]
-    for column in gapped:
-        np.putmask(shifted[column], is_missing[column], 0)
-    both = room[: width + 1 + len(gapped)]
-    masks, mask_of = both[width:], np.zeros(width, np.intp)
-    masks[0], masks[1:], mask_of[gapped] = 1, ~is_missing[gapped], range(1, len(masks))
-    crossed = both @ both.T
-    products += crossed[:width, :width]
-    sums += crossed[:width, width:].take(mask_of, axis=1)
-    count += crossed[width:, width:][mask_of].take(mask_of, axis=1)
-    squares += (np.square(shifted, out=shifted) @ masks.T).take(mask_of, axis=1)
+class _Sums:
+    """One thread's sums. Columns that have had no gap share one mask, so the matrices stay small until the end."""
+
+    def __init__(self, center: Floats, block_rows: int, pairs_squares: bool) -> None:
+        self._center, self._pairs_squares = center, pairs_squares
+        width = len(center)
+        # The shifted columns, then a mask of ones, then a mask for each column with gaps.
+        self._room = np.empty((2 * width + 1) * block_rows)
+        self._mask_of = np.zeros(width, np.intp)
+        self._crossed, self._squares = np.zeros((width + 1, width + 1)), np.zeros((width, 1))
+
+    def add(self, block: list[Floats]) -> None:
+        width, length = len(block), len(block[0])
+        room = self._room[: (2 * width + 1) * length].reshape(-1, length)
+        shifted, is_finite = room[:width], np.empty((width, length), np.bool_)
+        for values, center, own, flags in zip(block, self._center.tolist(), shifted, is_finite, strict=True):
+            np.subtract(values, center, out=own)
+            np.isfinite(values, out=flags)
+        self._give_masks(np.flatnonzero(~is_finite.all(axis=1) & (self._mask_of == 0)))
+        both = room[: len(self._crossed)]
+        masks = both[width:]
+        masks[0] = 1
+        for column in np.flatnonzero(self._mask_of).tolist():
+            shifted[column, (~is_finite[column]).nonzero()[0]] = 0
+            masks[self._mask_of[column]] = is_finite[column]
+        crossed = both @ both.T
+        self._crossed += crossed
+        if self._pairs_squares and len(masks) > 1:
+            self._squares += np.square(shifted, out=shifted) @ masks.T
+        else:
+            self._squares += crossed.diagonal()[:width, None]
+
+    def totals(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """The counts, sums, squares and products."""
+        width, mask_of = len(self._center), self._mask_of
+        count, sums = self._crossed[width:, width:][mask_of], self._crossed[:width, width:]
+        count, sums, squares = (matrix.take(mask_of, axis=1) for matrix in (count, sums, self._squares))
+        return count, sums, squares, self._crossed[:width, :width]
+
+    def _give_masks(self, columns: NDArray[np.intp]) -> None:
+        """So far, each new mask has been the one of ones."""
+        if len(columns):
+            width, size = len(self._center), len(self._crossed)
+            self._mask_of[columns] = size - width + np.arange(len(columns))
+            sources = np.append(np.arange(size), np.full(len(columns), width))
+            self._crossed = self._crossed[sources].take(sources, axis=1)
+            self._squares = self._squares.take(sources[width:] - width, axis=1)
 
 
 def _ratio(numerator: Floats, denominator: Floats) -> Floats:

@@ -62,7 +62,7 @@ def projection(function: str, columns: tuple[Column, ...], names: Sequence[str],
         )
 
     def fit(table: Table, groups: tuple[Column, ...], fitted: tuple[Column, ...]) -> Plan:
-        return comoments_run(table, groups, fitted, parameters, PROJECTION_FIT)
+        return comoments_run(table, groups, fitted, parameters, PROJECTION_FIT, pairs_squares=False)
 
     def prepare(parameter: Parameters) -> dict[str, str]:
         centers = [parameter("center", position) for position in range(1, len(columns) + 1)]
@@ -94,7 +94,7 @@ def described(
             }
         )
 
-    return comoments_run(source, groups, columns, describe, COMPONENTS)
+    return comoments_run(source, groups, columns, describe, COMPONENTS, pairs_squares=False)
 
 
 def _largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:

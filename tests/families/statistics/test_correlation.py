@@ -123,3 +123,12 @@ def test_rows_beyond_memory_give_the_same_answer(con, tmp_path, monkeypatch, met
     con.execute(f"SET threads = 2; SET memory_limit = '30MB'; SET temp_directory = '{tmp_path}'")
     monkeypatch.setattr(spearman, "_in_memory", None)
     np.testing.assert_allclose(rows(con, call), expected, rtol=1e-9, atol=1e-12)
+
+
+def test_gaps_that_begin_far_into_the_rows(con):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200_000, 4)).cumsum(axis=1), columns=list("abcd"))
+    frame.loc[(frame.index > 150_000) & (frame.a > 0), "b"] = np.nan
+    frame.loc[(frame.index > 80_000) & (frame.b > 1), "d"] = np.nan
+    con.execute("SET threads = 1")
+    found = dbmine.correlation(frame, con=con).df()
+    assert found.correlation.tolist() == pytest.approx(frame.corr().to_numpy()[np.triu_indices(4, 1)], rel=1e-10)
