@@ -17,10 +17,12 @@ CASE WHEN {{ x }} <= {{ -shift }} THEN {{ refuse(function, 'column "' ~ column.n
 {% set least = limits.LEAST_SQUARE ** 0.5 if method == "l2" else 0 %}
 {% set largest = "list_max(__dbmine_sizes)" %}
 {% set position = "list_position(__dbmine_sizes, %s)" % largest %}
+{% set row %}{% for column in columns %}{{ number(column) }}{{ ", " if not loop.last }}{% endfor %}{% endset %}
 coalesce(
     list_filter([{{ raw_norm(function, columns, method) }}], lambda __dbmine_n: __dbmine_n > {{ least }} AND isfinite(__dbmine_n))[1],
+    CASE WHEN least({{ row }}) = 0 AND greatest({{ row }}) = 0 THEN 1 END,
     list_transform(
-        [list_transform([{% for column in columns %}{{ number(column) }}{{ ", " if not loop.last }}{% endfor %}], lambda __dbmine_x: CASE WHEN isfinite(__dbmine_x) THEN abs(__dbmine_x) END)],
+        [list_transform([{{ row }}], lambda __dbmine_x: CASE WHEN isfinite(__dbmine_x) THEN abs(__dbmine_x) END)],
         lambda __dbmine_sizes: CASE
             WHEN {{ largest }} > 1 THEN {{ refuse_column(function, columns, position, "has values too large for a norm; scale it down") }}
             WHEN {{ largest }} > 0 THEN {{ refuse_column(function, columns, position, limits.TOO_SMALL) }}
