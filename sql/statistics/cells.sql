@@ -30,8 +30,9 @@ numbers AS NOT MATERIALIZED (
 {% endmacro %}
 
 {# The CTEs `levels`, with each value of each text column and its frequency, and `ties`, which sums up
-   the values of equal frequency. Python does the rest, as a third aggregate makes DuckDB run out of a small memory_limit. #}
-{% macro levels(cells, dialect) %}
+   the values of equal frequency. Python does the rest, as a third aggregate makes DuckDB run out of a small memory_limit.
+   The count waits for the CTE `after`. #}
+{% macro levels(cells, dialect, after=none) %}
 {% set texts = cells | selectattr("is_text") | list %}
 {% set names = texts | map(attribute="name") | list %}
 {% set wide = texts | selectattr("is_number") | map(attribute="name") | list %}
@@ -43,6 +44,10 @@ categories AS NOT MATERIALIZED (
         {{ category(one.column) }} AS {{ one.name }}
         {%- endfor +%}
     FROM grouped
+    {% if after %}
+    -- Always true. Counts that run at the same time may not fit in memory together.
+    WHERE (SELECT count(*) FROM {{ after }}) >= 0
+    {% endif %}
 ),
 levels AS (
 {% include "tallies/levels.sql" %}
@@ -50,21 +55,12 @@ levels AS (
 {% else %}
 levels AS (SELECT 0 AS group_id, '' AS name, '' AS x, 0 AS frequency WHERE false),
 {% endif %}
-{# The texts of one DECIMAL column have equally many places. #}
-{% set place = "(CAST(CASE WHEN name IN %s THEN replace(x, '.', '') END AS BIGNUM), x)" % (wide | literal) %}
+{# Among wide numbers of one sign and length, the ends as text are also the ends as numbers. #}
+{% set apart = wide and "CASE WHEN name IN %s THEN if(x LIKE '-%%', -strlen(x), strlen(x)) END" % (wide | literal) %}
 ties AS (
-    SELECT
-        group_id, name, frequency, count(*) AS size,
-        {% if wide %}
-        arg_min(x, {{ place }}) AS low,
-        arg_max(x, {{ place }}) AS high
-        {% else %}
-        min(x) AS low, max(x) AS high
-        {% endif %}
-    FROM levels
-    GROUP BY group_id, name, frequency
-),
-{% endmacro %}
+{% include "tallies/ties.sql" %}
+)
+{%- endmacro %}
 
 {# The text `x` that Python made of a number, as DuckDB spells it in the column's type.
    The result must have `kind` and `column_type`. #}

@@ -3,7 +3,14 @@
 
 {% block prepare %}
 {{ exact_numbers(cells) -}}
-{{ levels(cells, dialect) -}}
+{% for turn in turns %}
+ties_{{ loop.index }} AS MATERIALIZED (
+WITH
+{{ levels(turn, dialect, after=loop.index0 and "ties_%d" % loop.index0) }}
+FROM ties
+),
+{% endfor %}
+ties AS ({% for _ in turns %}{{ " UNION ALL " if not loop.first }}FROM ties_{{ loop.index }}{% endfor %}),
 {% endblock %}
 
 {% block columns %}

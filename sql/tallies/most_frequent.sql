@@ -1,10 +1,12 @@
 {# Per group and column of `categories`, whose columns have any one type: the least of the most frequent values. #}
-SELECT group_id, name, mode
+SELECT group_id, name, low AS mode
 FROM (
-    SELECT group_id, name, min(x) AS mode, row_number() OVER (PARTITION BY group_id, name ORDER BY frequency DESC) AS place
+    SELECT group_id, name, low, row_number() OVER (PARTITION BY group_id, name ORDER BY frequency DESC) AS place
     FROM (
+WITH levels AS (
 {% include "tallies/levels.sql" %}
-    ) AS levels
-    GROUP BY group_id, name, frequency
+)
+{% include "tallies/ties.sql" %}
+    ) AS ties
 ) AS ranked
 WHERE place = 1

@@ -7,6 +7,7 @@ from dbmine.core.registry import table_function
 from dbmine.core.tables import refuse_clashes
 from dbmine.families.statistics.description.cells import TIES, cells_of
 
+_MOST_PLANNED_COLUMNS = 1000
 _PROFILE = Shape(
     **dict.fromkeys(("column_name", "kind"), "VARCHAR"),
     **dict.fromkeys(("count", "missing", "distinct_count"), "BIGINT"),
@@ -39,7 +40,8 @@ def profile(
       all digits of numbers that a DOUBLE rounds.
     - Lists, structs and other types are compared as their text.
 
-    What does not apply, or has too few values, is NULL.
+    What does not apply, or has too few values, is NULL. Counting text spills to disk, but only so far: if a column
+    of unique text runs out of memory, exclude it or raise `memory_limit`.
 
     Returns:
         A row per column, in the order of the source or of `columns`: `column_name`, `kind` ('numeric',
@@ -65,5 +67,8 @@ def profile(
         "numbers": ("group_id", *([one.name for one in cells if one.is_number] or ["is_row"])),
         "ties": TIES,
     }
-    scans = 1 + any(one.is_text for one in cells)
-    return Run("statistics/profile.sql", {"cells": cells}, source, chosen, feeds, algorithm, _PROFILE, groups, scans)
+    # Unique text spills reliably only a column at a time, but each turn plans all the source's columns anew.
+    texts = [one for one in cells if one.is_text]
+    turns = [[one] for one in texts] if 0 < len(texts) * len(cells) <= _MOST_PLANNED_COLUMNS else [texts]
+    context, scans = {"cells": cells, "turns": turns}, 1 + sum(map(bool, turns))
+    return Run("statistics/profile.sql", context, source, chosen, feeds, algorithm, _PROFILE, groups, scans)

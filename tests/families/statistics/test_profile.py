@@ -132,3 +132,16 @@ def test_columns_beyond_memory_give_the_same_answer(con, tmp_path):
     found = profiled(tmp_path / "t.parquet", con=con)
     assert (tmp_path / "spill").exists()
     assert_as_pandas(found, pd.read_parquet(tmp_path / "t.parquet"))
+
+
+def test_several_columns_of_unique_text_spill(con, tmp_path):
+    texts = ", ".join(f"md5('{name}' || range) AS {name}" for name in "abc")
+    con.execute(f"""
+        COPY (SELECT {texts} FROM range(500000)) TO '{tmp_path}/t.parquet';
+        SET memory_limit = '100MB'; SET threads = 2; SET temp_directory = '{tmp_path}/spill'""")
+    assert dbmine.profile(tmp_path / "t.parquet", con=con).select("distinct_count").fetchall() == [(500_000,)] * 3
+
+
+def test_wide_numbers_are_ordered_as_numbers(con):
+    source = "SELECT unnest([-21, -12, -3, 100, 9, 20])::HUGEINT AS x"
+    assert dbmine.profile(source, con=con).select("mode, min_text, max_text").fetchall() == [("-21", "-21", "100")]

@@ -78,14 +78,16 @@ def text_summaries(job: Job, cells: Sequence[Cells]) -> dict[Cells, dict[str, An
         ties[record["name"]].append(record)
 
     def summary(records: list[dict[str, Any]], order: Callable[[str], Any]) -> dict[str, Any]:
-        top = max(records, key=lambda record: record["frequency"])
+        ends = [(record[end], record["frequency"]) for record in records for end in ("low", "high")]
+        ends.sort(key=lambda end: order(end[0]))
+        mode, mode_count = max(ends, key=lambda end: end[1])
         return {
             "count": sum(record["frequency"] * record["size"] for record in records),
             "distinct_count": sum(record["size"] for record in records),
-            "mode": top["low"],
-            "mode_count": top["frequency"],
-            "min_text": min((record["low"] for record in records), key=order),
-            "max_text": max((record["high"] for record in records), key=order),
+            "mode": mode,
+            "mode_count": mode_count,
+            "min_text": ends[0][0],
+            "max_text": ends[-1][0],
         }
 
     return {one: summary(ties[one.name], Decimal if one.is_number else str) for one in cells if one.name in ties}
