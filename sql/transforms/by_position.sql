@@ -4,7 +4,8 @@
 {% block emitted %}
 fetched AS (
     SELECT *, __dbmine_emit_{{ run.shape.key }}(__dbmine_run, __dbmine_position) AS __dbmine_result
-    FROM __dbmine_numbered, (SELECT run_id AS __dbmine_run FROM finished WHERE row_count >= 0)
+    -- An aggregate shows DuckDB that this is one row. Were it to stream that side instead, the order would be lost.
+    FROM __dbmine_numbered, (SELECT max(run_id) AS __dbmine_run FROM finished WHERE row_count >= 0)
 )
 SELECT
     {% for name, expression in outputs.items() %}
