@@ -51,5 +51,24 @@ def memory():
             row(count, order, 0.0005, rules, seconds, peak / 1e9)
 
 
+def spilling():
+    heading("Call", "Seconds", "Peak memory, GB")
+    with tempfile.TemporaryDirectory() as folder:
+        numbers = ", ".join(f"if(range % 20 <> {n}, random(), NULL) AS x{n}" for n in range(12))
+        texts = "'c' || hash(range) % 9 AS c1, 'c' || hash(-range) % 500 AS c2, hash(range)::TEXT AS key"
+        duckdb.execute(f"COPY (SELECT {numbers}, {texts} FROM range(10_000_000)) TO '{folder}/t.parquet'")
+        size = Path(folder, "t.parquet").stat().st_size
+        settings = f"memory_limit='{size // 5}B', temp_directory='{folder}/t'"
+        calls = ["profile(@)", "normalize(@)", "normalize(@, 'robust')", "impute(@)", "discretize(@)"]
+        calls += ["discretize(@, 'frequency')", "correlation(@)", "chi_square(@, exclude := ['key'])", "pca(@)"]
+        for call in calls:
+            source = call.replace("@", f"'{folder}/t.parquet'")
+            copy = f"COPY (FROM dbmine.{source}) TO '{folder}/result.parquet'"
+            setup = f"import dbmine; con = dbmine.connect(config=dict({settings}))"
+            seconds, peak, _ = in_new_process(f"con.execute({copy!r})", setup)
+            row(f"`{call.replace('@', 'file')}`", seconds, peak / 1e9)
+    print(f"\nThe file has {size / 1e9:.2f} GB, and memory_limit is a fifth of that.")
+
+
 if __name__ == "__main__":
-    run_sections(__doc__, [latency, memory])
+    run_sections(__doc__, [latency, memory, spilling])

@@ -42,7 +42,7 @@ class Column:
     def kind(self) -> Kind:
         if _LIST_SUFFIX.search(self.type):
             return Kind.LIST
-        if self.type in ("VARCHAR", "BOOLEAN", "UUID", '"NULL"') or self.type.startswith("ENUM("):
+        if self.type in ("VARCHAR", "BOOLEAN", "UUID") or self.type.startswith("ENUM("):
             return Kind.CATEGORICAL
         if self.is_integer or self.is_float or self.is_temporal or self.type.startswith("DECIMAL"):
             return Kind.NUMERIC
@@ -73,6 +73,12 @@ class Column:
         return self.type.startswith(("DATE", "TIMESTAMP")) and not _LIST_SUFFIX.search(self.type)
 
     @property
+    def hashes_well(self) -> bool:
+        """Whether DuckDB's `hash` tells its values apart, whichever dictionary or width they are stored in."""
+        is_word = self.is_integer and "HUGE" not in self.type
+        return is_word or self.is_float or self.is_temporal or self.type in ("VARCHAR", "BOOLEAN", "BLOB")
+
+    @property
     def levels(self) -> tuple[str, ...] | None:
         """All values of an ENUM or BOOLEAN, as text, in their order."""
         if self.type.startswith("ENUM(") and self.kind is Kind.CATEGORICAL:
@@ -88,7 +94,7 @@ class Column:
 @dataclass(frozen=True)
 class Table:
     label: str  # what messages call it
-    sql: str  # the name of the CTE that holds its rows
+    sql: str  # what stands for its rows after FROM
     columns: tuple[Column, ...]
     stable: bool = False  # whether two reads are sure to give the same rows, and cheaply
     name: str | None = None  # SQL for the caller's own name of it, if it has one
@@ -117,7 +123,10 @@ class Table:
         reserved: Iterable[Column] = (),
     ) -> tuple[Column, ...]:
         """Apply `columns` and `exclude`. By default, take all that suit and have no other role."""
+        reserved = tuple(reserved)
         left_out = {*self.pick(exclude), *reserved}
+        for column in {*self.pick(columns)}.intersection(reserved).difference(self.pick(exclude)):
+            raise DbmineError(f'column "{column.name}" is in columns, but has another role in this call; drop one')
         offered = filter(suits, self.columns) if columns is None else self.pick(columns)
         return tuple(column for column in offered if column not in left_out)
 

@@ -70,7 +70,7 @@ def plan(call_text: str) -> str:
         columns = parse_row_type(facts[name])
         stable = sources.is_stable(facts[f"{name} stability"], columns)
         tables[name] = Table(label, f"__dbmine_{name}", columns, stable, call["names"][name])
-    planned = function.plan(**function.check(call["arguments"]) | tables)
+    planned = function.plan(**function.check(call["arguments"]) | sources.with_types(tables))
     sql = _rendered(function.name, planned, call_text + _binder.facts)
     if "shown_ctes" in call:
         return f"SELECT {literal(render('engine/shown.sql', ctes=call['shown_ctes'], sql=sql))} AS sql"

@@ -1,13 +1,13 @@
 """What a source argument means: a name, a file path or glob, or the text of a SELECT."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.parameters import Parameter
-from dbmine.core.tables import Column, folded
+from dbmine.core.tables import Column, Table, folded
 from dbmine.core.templates import identifier, literal
 from dbmine.engine.csv import files
 from dbmine.engine.csv.reader import select_lines, select_table
@@ -17,6 +17,7 @@ _FILE = re.compile(r".*\.(parquet|csv|tsv|tab|txt|json|jsonl|ndjson)(\.gz|\.zst)
 _OTHER_FILE = re.compile(r"[.~]*/.*|.*\.(dat|xlsx?|ods|arff|gz|zip)", re.I | re.S)
 _NAME_PART = r'"(?:[^"]|"")+"|[^"./\\]+'
 _QUALIFIED_NAME = re.compile(rf"(?:{_NAME_PART})(?:\.(?:{_NAME_PART})){{0,2}}")
+_UNTYPED = '"NULL"'
 _STABLE, _UNSTABLE = "'BIGINT'", "'VARCHAR'"
 
 
@@ -82,3 +83,21 @@ def _name(text: str) -> str:
     if not _QUALIFIED_NAME.fullmatch(text):
         return identifier(text)
     return ".".join(part if part[0] == '"' else identifier(part) for part in re.findall(_NAME_PART, text))
+
+
+def with_types(tables: Mapping[str, Table]) -> dict[str, Table]:
+    """A column of nothing but NULL takes the type of its namesake in the call's other sources, or else is text."""
+
+    def typed(column: Column) -> Column:
+        namesakes = (table.find(column.name) for table in tables.values())
+        return replace(column, type=next((c.type for c in namesakes if c and c.type != _UNTYPED), "VARCHAR"))
+
+    def with_casts(table: Table) -> Table:
+        cast = {column: typed(column) for column in table.columns if column.type == _UNTYPED}
+        if not cast:
+            return table
+        select = ", ".join(f"CAST(NULL AS {cast[c].type}) AS {c.sql}" if c in cast else c.sql for c in table.columns)
+        columns = tuple(cast.get(column, column) for column in table.columns)
+        return replace(table, sql=f"(SELECT {select} FROM {table.sql})", columns=columns, name=None)
+
+    return {name: with_casts(table) for name, table in tables.items()}

@@ -1,11 +1,11 @@
 """A transformation as a pair: a fit that gives parameters, and SQL that applies them to a row."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.plans import Plan, Query
-from dbmine.core.tables import Column, Kind, Table
+from dbmine.core.tables import Column, Kind, Table, folded
 from dbmine.core.templates import macro
 
 # From a parameter's name and a column's position among the fitted ones, from 1, to SQL for its value.
@@ -30,6 +30,33 @@ class Transform:
     shared: Mapping[str, str] = field(default_factory=dict)
     # The same, from the parameters. The added columns are made of these, so only these need `essential` checked.
     prepare: Callable[[Parameters], Mapping[str, str]] | None = None
+
+
+def numeric_columns(
+    source: Table,
+    fit_on: Table | None,
+    columns: Sequence[str] | None,
+    exclude: Sequence[str] | None,
+    reserved: Iterable[Column],
+    jointly: bool = False,
+) -> tuple[Column, ...]:
+    """The source's columns to transform. What is a number in `fit_on` is never passed over for being text here.
+
+    Where columns are fitted `jointly`, the source must also have all of those that `fit_on` has.
+    """
+    reserved = tuple(reserved)
+    if fit_on and columns is None:
+        left_out = {folded(name) for name in (*(exclude or ()), *(column.name for column in reserved))}
+        for copy in fit_on.columns:
+            if copy.kind is Kind.NUMERIC and folded(copy.name) not in left_out:
+                column = source.find(copy.name)
+                if column.kind is not Kind.NUMERIC if column else jointly:
+                    found = f"is {column.type} in" if column else "is absent from"
+                    raise DbmineError(
+                        f'column "{copy.name}" of {fit_on.label} is {copy.type}, but {found} {source.label}; '
+                        "mend that, or name the others in columns"
+                    )
+    return source.choose_numeric(columns, exclude, reserved)
 
 
 def transformed(

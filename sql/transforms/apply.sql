@@ -1,6 +1,7 @@
 {# Fits a transform, and applies it to each row. The fitted parameters reach the rows as lists in a single row,
    since a join would not keep the rows' order. #}
 {% from "fragments/values.sql" import value %}
+{% from "transforms/streamed.sql" import streamed %}
 {% set row_key %}struct_pack({% for column in groups %}key_{{ loop.index }} := CAST({{ value(column) }} AS {{ key_types[loop.index0] }}){{ ", " if not loop.last }}{% endfor %}){% endset %}
 WITH __dbmine_input AS {{ "" if read_twice and not source.stable else "NOT " }}MATERIALIZED (FROM {{ source.sql }})
 {%- if fit %},
@@ -42,7 +43,7 @@ FROM {{ "(SELECT *" if shared }}
     SELECT *, __dbmine_starts[__dbmine_bucket][list_position(__dbmine_keys[__dbmine_bucket], {{ row_key }})] AS __dbmine_start
     FROM (
         SELECT *, CAST(hash({{ row_key }}) % CAST(len(__dbmine_keys) AS UBIGINT) AS BIGINT) + 1 AS __dbmine_bucket
-        FROM __dbmine_input, (FROM directory, parameters)
+        FROM {{ streamed("__dbmine_input", source) }}, (FROM directory, parameters)
     )
 )
-{%- else %}__dbmine_input{{ ", parameters" if fit }}{% endif %}{{ ")" if shared }}
+{%- else %}{{ streamed("__dbmine_input", source) ~ ", parameters" if fit else "__dbmine_input" }}{% endif %}{{ ")" if shared }}

@@ -1,11 +1,11 @@
 {# Each row of the source fetches the row of Python's result that has its number. #}
 {% extends "engine/columns.sql" %}
+{% from "transforms/streamed.sql" import streamed %}
 
 {% block emitted %}
 fetched AS (
     SELECT *, __dbmine_emit_{{ run.shape.key }}(__dbmine_run, __dbmine_position) AS __dbmine_result
-    -- An aggregate shows DuckDB that this is one row. Were it to stream that side instead, the order would be lost.
-    FROM __dbmine_numbered, (SELECT max(run_id) AS __dbmine_run FROM finished WHERE row_count >= 0)
+    FROM {{ streamed("__dbmine_numbered", source) }}, (SELECT max(run_id) AS __dbmine_run FROM finished WHERE row_count >= 0)
 )
 SELECT
     {% for name, expression in outputs.items() %}

@@ -37,6 +37,8 @@ class Format:
         return matches
 
     def value(self, cell: str) -> str:
+        if self.type == "NULL":
+            return "NULL"
         if not self.markers:
             return self._converted(cell)
         # DuckDB would plan a long IN list as a join, one per column.
@@ -79,6 +81,7 @@ _ISO_DATE = r"\d{4}-\d\d-\d\d"
 _ISO_CLOCK = r"[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?"
 _NAMED_MONTHS = ["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y"]
 TEXT = Format("VARCHAR", "", markers=_TEXT_MARKERS)
+EMPTY = Format("NULL", "")  # the engine gives such a column a type that suits the call
 FORMATS = (
     Format("BOOLEAN", "(?i:true|false)"),
     Format("BIGINT", r"-?(0|[1-9]\d{0,17})"),

@@ -8,7 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from dbmine.core.templates import render
-from dbmine.engine.csv.formats import FORMATS, MARKERS, Format, rivals
+from dbmine.engine.csv.formats import EMPTY, FORMATS, MARKERS, TEXT, Format, rivals
 
 _SAMPLED_CELLS = 5000
 
@@ -16,10 +16,11 @@ _SAMPLED_CELLS = 5000
 class _Verdict(NamedTuple):
     is_possible: bool  # no cell speaks against the format
     is_shown: bool  # and some speak for it
+    has_values: bool
     markers: tuple[str, ...]  # those that occur
 
 
-_NO_CELLS = _Verdict(True, False, ())
+_NO_CELLS = _Verdict(True, False, False, ())
 
 
 def find_formats(con: duckdb.DuckDBPyConnection, cells: str, names: Sequence[str]) -> dict[str, list[Format]]:
@@ -32,9 +33,11 @@ def find_formats(con: duckdb.DuckDBPyConnection, cells: str, names: Sequence[str
     tests = {name: rivals(formats) for name, formats in hopeful.items()}
     while tests:
         for (name, format), verdict in _test(con, cells, tests, lines=None).items():
-            if verdict.is_shown:
+            if verdict.is_possible and not verdict.has_values and set(verdict.markers) <= set(TEXT.markers):
+                hopeful[name], proven[name, EMPTY] = [EMPTY], EMPTY
+            elif verdict.is_shown:
                 proven[name, format] = replace(format, markers=verdict.markers) if format.type != "VARCHAR" else format
-            else:
+            elif format in hopeful[name]:
                 hopeful[name].remove(format)
         undecided = [name for name in names if any((name, format) not in proven for format in rivals(hopeful[name]))]
         tests = {name: [format for format in hopeful[name] if (name, format) not in proven] for name in undecided}
@@ -56,7 +59,6 @@ def _test(
     for name, number, fitting, marked, marks_agree, rest_is_missing, markers in con.execute(sql).fetchall():
         format, seen = FORMATS[number], tuple(sorted(markers or ()))
         is_possible = rest_is_missing and marks_agree and set(seen) <= set(format.markers)
-        verdicts[name, format] = _Verdict(
-            is_possible, is_possible and (marked if format.needs_mark else fitting) > 0, seen
-        )
+        is_shown = is_possible and (marked if format.needs_mark else fitting) > 0
+        verdicts[name, format] = _Verdict(is_possible, is_shown, fitting > 0, seen)
     return verdicts

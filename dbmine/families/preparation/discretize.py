@@ -5,7 +5,7 @@ from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
 from dbmine.core.tables import refuse_clashes
 from dbmine.transforms.binning import BINS, LABELLED, Binning, Bins, Method, Significance, Target, bins_run, intervals
-from dbmine.transforms.transform import transformed
+from dbmine.transforms.transform import numeric_columns, transformed
 
 
 @table_function(shapes=[LABELLED, BINS])
@@ -53,7 +53,7 @@ def discretize(
     """
     groups = source.pick(group_by)
     binning = Binning.checked(method, bins, target, significance)
-    chosen = source.choose_numeric(columns, exclude, [*groups, *binning.reserved(source)])
+    chosen = numeric_columns(source, fit_on, columns, exclude, [*groups, *binning.reserved(source)])
     if output == "rows":
         return transformed("discretize", intervals(chosen, binning, labels == "index"), source, fit_on, groups)
     refuse_clashes(groups, BINS.columns, "rename it")

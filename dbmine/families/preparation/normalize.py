@@ -5,7 +5,7 @@ from dbmine.core.parameters import Columns, Exclude, FitOn, GroupBy, Source
 from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
 from dbmine.transforms import scaling
-from dbmine.transforms.transform import transformed
+from dbmine.transforms.transform import numeric_columns, transformed
 
 
 @table_function(shapes=[scaling.ROBUST_FIT])
@@ -43,7 +43,7 @@ def normalize(
         FROM dbmine.normalize('customers', columns := ['age', 'income'])
     """
     groups = source.pick(group_by)
-    chosen = source.choose_numeric(columns, exclude, groups)
+    chosen = numeric_columns(source, fit_on, columns, exclude, groups)
     if method != "minmax" and (lower, upper) != (None, None):
         raise DbmineError("lower and upper go with method := 'minmax'")
     lower, upper = 0.0 if lower is None else lower, 1.0 if upper is None else upper

@@ -6,7 +6,7 @@ from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
 from dbmine.core.tables import refuse_clashes
 from dbmine.transforms.projection import COMPONENTS, PROJECTION_FIT, described, projection
-from dbmine.transforms.transform import transformed
+from dbmine.transforms.transform import numeric_columns, transformed
 
 
 @table_function(shapes=[PROJECTION_FIT, COMPONENTS])
@@ -47,7 +47,7 @@ def pca(
         FROM dbmine.pca('customers', columns := ['age', 'income', 'months', 'spend'], scale := 'zscore')
     """
     groups = source.pick(group_by)
-    chosen = source.choose_numeric(columns, exclude, groups)
+    chosen = numeric_columns(source, fit_on, columns, exclude, groups, jointly=True)
     if components > len(chosen):
         raise DbmineError(f"components must be at most the number of columns, {len(chosen)}, not {components}")
     if output == "components":

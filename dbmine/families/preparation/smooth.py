@@ -14,7 +14,7 @@ from dbmine.transforms.binning import (
     bin_smoothing,
     line_smoothing,
 )
-from dbmine.transforms.transform import transformed
+from dbmine.transforms.transform import numeric_columns, transformed
 
 
 @table_function(shapes=[SMOOTHED])
@@ -54,12 +54,12 @@ def smooth(
         if against is not None:
             raise DbmineError("against goes with method := 'regression'")
         rule = Binning.checked(binning, bins, target, significance)
-        chosen = source.choose_numeric(columns, exclude, [*groups, *rule.reserved(source)])
+        chosen = numeric_columns(source, fit_on, columns, exclude, [*groups, *rule.reserved(source)])
         return transformed("smooth", bin_smoothing(chosen, rule, method), source, fit_on, groups)
     if against is None:
         raise DbmineError("'regression' needs against := the numeric column that the lines follow")
     if (bins, binning, target, significance) != (None, "frequency", None, None):
         raise DbmineError("'regression' makes no bins; leave out bins, binning, target and significance")
     along = source.numeric(against)
-    chosen = source.choose_numeric(columns, exclude, [*groups, along])
+    chosen = numeric_columns(source, fit_on, columns, exclude, [*groups, along])
     return transformed("smooth", line_smoothing("smooth", chosen, along), source, fit_on, groups)
