@@ -390,7 +390,7 @@ def impute(
 
     Present values never change, and neither do types, except to make room for a mean, a median or a constant with
     more decimals: integers become DOUBLE, and a DECIMAL gains up to six places. An integer beyond 2^53 is then an
-    error. A DATE gets the nearest day.
+    error. Name ids in `exclude` to keep them as they are, or in `categorical`. A DATE gets the nearest day.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
@@ -433,7 +433,8 @@ def normalize(
     - `l1`, `l2`: each row divided by its own norm over the columns
 
     Missing values stay missing. Statistics come from the finite values, and infinities stay infinite
-    (an error for `l1` and `l2`). Where the spread or the norm is 0, nothing is divided.
+    (an error for `l1` and `l2`). Where the spread or the norm is 0, nothing is divided. Values whose squares,
+    sums or range leave the range of a DOUBLE, such as 1e200 or 1e-200 for `zscore`, are an error.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
@@ -511,10 +512,11 @@ def pca(
     r"""Project numeric columns on the directions in which they vary most: principal component analysis.
 
     Columns are centred but by default not scaled, as in scikit-learn; where their units differ, use
-    `scale := 'zscore'`. Dates and timestamps count seconds. The components are the unit eigenvectors of the
-    sample covariance matrix, by descending variance, and a row's score is the sum of its centred values
-    times their loadings. A component's largest loading is positive, or the first column's among equally
-    large ones. Components of equal variance are defined only up to a rotation among themselves.
+    `scale := 'zscore'`. Dates and timestamps count seconds, and infinite ones are missing. The components are the
+    unit eigenvectors of the sample covariance matrix, by descending variance, and a row's score is the sum
+    of its centred values times their loadings. A component's largest loading is positive, or the first
+    column's among equally large ones. Components of equal variance are defined only up to a rotation among
+    themselves.
 
     A missing value stands at its column's mean, in the fit and in the scores, so every row gets scores.
     The fit treats an infinite value likewise, but to score its row is an error. A constant or empty column
@@ -605,7 +607,7 @@ def select_features(
     - `branch_and_bound`: the best subset of all. It takes at most 50 columns, and refuses after a few
       seconds if too many subsets come near. Like `backward`, it needs more rows than terms.
 
-    Of equals, steps keep the earlier column. A fit within 1e-9 of perfect counts as that near.
+    Of equals, steps keep the earlier column. In the score, 1 - R² is at least 1e-9, so perfect fits tie.
     Rows whose target is missing or infinite are left out. In other columns such values are one more term.
     Constant columns and identifiers are never chosen, even if fewer than `k` are left. An identifier is a category
     whose values are mostly unique or, unless `columns` names it, integers that are all different and fill
@@ -820,10 +822,12 @@ def audit(
       punctuation between words. Among at most 200 values, also a word that is one keystroke from another that is
       20 times as frequent.
     - `redundant`: the rows of a column that is empty or constant, is a copy or a one-to-one recoding of an earlier
-      one, or correlates with another that has a value wherever it has. Relations need 10 values.
+      one, or correlates with another that has a value wherever it has. Relations need 10 values. Two keys
+      are no recoding of each other, even if some rows are repeated.
     - `duplicate_rows`: the rows that repeat another in all audited columns. Exclude a key to look past it.
 
     Disguised values and spellings are suspicions for a person to judge. A column that a rule names is always audited.
+    Spellings are compared in memory, so exclude a column of free text that is larger than `memory_limit`.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
@@ -912,6 +916,7 @@ def correlation(
     `covariance` divides by n - 1. `p_value` is two-sided, from t = r * sqrt((n - 2) / (1 - r^2)) with
     n - 2 degrees of freedom. What is undefined is NULL: the covariance of fewer than two rows, the
     correlation with a column that is constant in the pair's rows, and the p-value of fewer than three.
+    Deviations must have a square: beyond about 1e150 is an error, and under 1e-150 they lose digits or vanish.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
@@ -983,6 +988,7 @@ def histogram(
     - `frequency`: bins of nearly equal counts. Equal values are never parted, so there may be fewer.
 
     These are the bins of `discretize`: each holds its `lower` edge, and the last one its `upper` edge too.
+    Those of a DATE fall on whole days, so it has no more bins than days.
     Each group has edges of its own. A constant column has one bin, and a column without values has none.
     Infinities count in the end bins, but edges and means come from the finite values.
 
@@ -1023,7 +1029,8 @@ def profile(
       all digits of numbers that a DOUBLE rounds.
     - Lists, structs and other types are compared as their text.
 
-    What does not apply, or has too few values, is NULL.
+    What does not apply, or has too few values, is NULL. Counting text spills to disk, but only so far: if a column
+    of unique text runs out of memory, exclude it or raise `memory_limit`.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
