@@ -14,7 +14,6 @@ from dbmine.core.templates import render
 from dbmine.engine.budget import Budget
 
 _MEMORY_PER_THREAD = 64 << 20
-_OVERHEAD_PER_THREAD = 32 << 20  # what joins and aggregates take however few their rows
 _log = logging.getLogger("dbmine")
 
 
@@ -82,7 +81,7 @@ def scratch_database(budget: Budget, spills: bool) -> Iterator[ScratchDatabase]:
         budget.hold(share)
         stack.callback(budget.hold, -share)
         try:
-            yield ScratchDatabase(con, max(share - threads * _OVERHEAD_PER_THREAD, share // 4))
+            yield ScratchDatabase(con, share)
         except duckdb.OutOfMemoryException as exhausted:
             raise DbmineError(
                 f"counting needs more than its {byte_size(share)} share of memory; "

@@ -10,9 +10,8 @@ depth_{{ depth }} AS (
     SELECT t.node, p.block{% for lane in range(lanes) %}, p.w{{ lane }} & b.w{{ lane }} AS w{{ lane }}{% endfor +%}
     FROM depth_{{ depth - 1 }} AS p
     JOIN trie AS t ON t.parent = p.node AND t.depth = {{ depth }}
-    JOIN (
-        SELECT * FROM part WHERE item IN (SELECT item FROM trie WHERE depth = {{ depth }})
-    ) AS b ON b.item = t.item AND b.block = p.block
+    JOIN {{ "(SELECT * FROM part WHERE item IN (SELECT item FROM trie WHERE depth = %d))" % depth if narrows else "part" }}
+        AS b ON b.item = t.item AND b.block = p.block
     {% if lanes == 1 %}
     WHERE p.w0 & b.w0 <> 0
     {% endif %}

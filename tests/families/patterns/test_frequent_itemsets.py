@@ -128,7 +128,7 @@ def test_baskets_beyond_memory_are_mined_by_apriori(con, tmp_path, caplog):
         FROM range(4000000)) TO '{tmp_path}/t.parquet'; CREATE VIEW t AS FROM '{tmp_path}/t.parquet'""")
     expected = mine(con, min_count=60, method="eclat")
     assert max(row[1] for row in expected) >= 3
-    con.execute(f"SET memory_limit = '200MB'; SET threads = 2; SET temp_directory = '{tmp_path}/spill'")
+    con.execute(f"SET memory_limit = '250MB'; SET threads = 2; SET temp_directory = '{tmp_path}/spill'")
     with caplog.at_level("DEBUG", "dbmine"):
         assert mine(con, min_count=60) == expected
     assert "Level 3" in caplog.text

@@ -15,6 +15,7 @@ from dbmine.kernels.sorting import spans
 # A signed 64-bit integer holds 63 baskets without overflow in any engine.
 _WORD = 63
 _MOST_LANES = 16
+_BYTES_PER_JOIN = 8 << 20  # however few its rows
 _BYTES_PER_PAIR = 128
 _BYTES_PER_CANDIDATE = 1536
 _BASKETS = pa.schema([("basket", pa.int64()), ("items", pa.list_(pa.int32()))])
@@ -91,8 +92,11 @@ class Counter:
         parts = np.array_split(np.arange(len(candidates)), min(self._job.threads if is_heavy else 1, len(candidates)))
         tries = [_trie(candidates[part], part) for part in parts]
 
+        # Leaving out the items that a depth lacks shrinks sparse bitmaps, but takes a join more.
+        narrows = self._lanes == 1 and self._database.memory > 3 * length * _BYTES_PER_JOIN * self._job.threads
+
         def count(task: tuple[dict[str, int], pa.Table]) -> pa.Table:
-            context = self._layout | task[0] | {"length": length}
+            context = self._layout | task[0] | {"length": length, "narrows": narrows}
             return self._database.fetch("patterns/apriori/candidates.sql", context, trie=task[1])
 
         counts, anchored = np.zeros((2, len(candidates)), np.int64)
