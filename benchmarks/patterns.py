@@ -125,6 +125,7 @@ def apriori():
         ("T10I4D100K", 100),
         ("mushroom", 1625),
         ("chess", 2238),
+        ("chess", 1918),
     ]
     for name, min_count in cases:
         baskets = load(name)

@@ -4,6 +4,7 @@ Python runs signal handlers on the main thread alone, and that thread may be asl
 while another runs the steps. The wake-up socket is written to regardless.
 """
 
+import atexit
 import contextlib
 import functools
 import signal
@@ -16,7 +17,15 @@ def _sockets() -> tuple[socket.socket, socket.socket]:
     pair = socket.socketpair()
     for end in pair:
         end.setblocking(False)
+    atexit.register(_close, pair)
     return pair
+
+
+def _close(pair: tuple[socket.socket, socket.socket]) -> None:
+    with contextlib.suppress(ValueError):  # raised off the main thread
+        signal.set_wakeup_fd(-1)
+    for end in pair:
+        end.close()
 
 
 def listen() -> bool:
