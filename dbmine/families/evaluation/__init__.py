@@ -1,0 +1,1 @@
+"""Functions that judge predictions and models."""
