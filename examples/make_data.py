@@ -51,6 +51,14 @@ def signups(chance):
         yield from [row] * (1 + (chance.random() < 0.03))
 
 
+def scored(chance):
+    """Customers with what two rules of thumb say of them: whether they will leave, and what they spend."""
+    for customer_id, _, _, months, spend, complaints, plan, _, churned in itertools.islice(customers(chance), 300):
+        score = round(1 / (1 + math.exp(0.5 - complaints + months / 20)), 2)
+        usual_spend = {"basic": 29, "plus": 54, "premium": 89}[plan]
+        yield customer_id, plan, churned, str(score >= 0.5).lower(), score, spend, usual_spend
+
+
 def write_csv(name, header, rows):
     with (HERE / name).open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([header, *rows])
@@ -65,3 +73,5 @@ if __name__ == "__main__":
     write_csv("customers.csv", columns, customers(random.Random(1)))
     columns = ["signup_id", "age", "income", "months", "spend", "plan", "region", "channel", "churned"]
     write_csv("signups.csv", columns, signups(random.Random(2)))
+    columns = ["customer_id", "plan", "churned", "prediction", "score", "spend", "predicted_spend"]
+    write_csv("scored.csv", columns, scored(random.Random(3)))

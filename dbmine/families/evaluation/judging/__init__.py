@@ -1,0 +1,1 @@
+"""What the metric functions share, and the work on their tallies."""
