@@ -50,7 +50,8 @@ def curve(actual, score, weights):
     with np.errstate(invalid="ignore"):
         lift = tpr / (tpr * share + fpr * (1 - share))
     rates = {"fpr": fpr, "tpr": tpr, "precision": lift * share, "lift": lift}
-    return {"threshold": threshold, **rates, "auc": np.full(len(fpr), metrics.auc(fpr, tpr))}
+    constants = {"auc": metrics.auc(fpr, tpr), "n": len(actual), "n_skipped": 0}
+    return {"threshold": threshold, **rates} | {name: np.full(len(fpr), value) for name, value in constants.items()}
 
 
 def area(actual, score, weights):

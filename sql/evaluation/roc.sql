@@ -51,7 +51,11 @@ scores AS (
 {% endblock %}
 
 {% block columns %}
-    {% for name in run.shape.columns %}
-    {{ "CAST(result.positive AS %s) AS positive" % actual.type if name == "positive" else "result." ~ name }}{{ "," if not loop.last }}
+    {% for name, type in run.shape.columns.items() if type == "DOUBLE[]" %}
+    unnest(result.{{ name }}) AS {{ name }},
     {% endfor %}
+    result.auc,
+    CAST(result.positive AS {{ actual.type }}) AS positive,
+    result.n,
+    result.n_skipped
 {% endblock %}

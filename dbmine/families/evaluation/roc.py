@@ -27,7 +27,7 @@ from dbmine.families.evaluation.judging.scores import score_tallies
 from dbmine.families.evaluation.measures.ranking import area_under
 
 SUMMARY = Shape(auc="DOUBLE", positive="VARCHAR", n="BIGINT", n_skipped="BIGINT")
-CURVE = Shape(threshold="DOUBLE", fpr="DOUBLE", tpr="DOUBLE", precision="DOUBLE", lift="DOUBLE", **SUMMARY.columns)
+CURVE = Shape(**dict.fromkeys(("threshold", "fpr", "tpr", "precision", "lift"), "DOUBLE[]"), **SUMMARY.columns)
 _PROBABILITIES = re.compile(r"MAP\((.*), (?:DOUBLE|FLOAT|DECIMAL\(\d+, ?\d+\))\)", re.S)
 # A score still counts as a probability after it was stored as a FLOAT, or rounded to two places.
 _ROUNDING = 0.00501
