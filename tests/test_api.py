@@ -129,7 +129,9 @@ MAY_IMPORT = {
     "kernels": {"kernels"},
     "tallies": {"tallies", "core", "kernels"},
     "transforms": {"transforms", "tallies", "core", "kernels"},
-    "families": {"families", "transforms", "tallies", "core", "kernels"},
+    "models": {"models", "tallies", "core", "kernels"},
+    "learning": {"learning", "models", "tallies", "core", "kernels"},
+    "families": {"families", "learning", "models", "transforms", "tallies", "core", "kernels"},
     "engine": {"engine", "core"},
 }
 

@@ -60,6 +60,8 @@ def _how_to_read(parameter: Parameter) -> dict[str, Any]:
     how: dict[str, Any] = {"default": argparse.SUPPRESS, "help": (parameter.doc + default).replace("%", "%%")}
     if parameter.by_column:
         return how | {"type": json.loads, "metavar": "JSON"}
+    if parameter.structure:
+        return how | {"type": _structure, "metavar": "TEXT|JSON"}
     if parameter.type is bool:
         return how | {"action": argparse.BooleanOptionalAction}
     if parameter.type in (int, float):
@@ -75,6 +77,10 @@ def _number(text: str) -> object:
         return int(text) if text.lstrip("-").isdigit() else float(text)
     except ValueError:
         return text
+
+
+def _structure(text: str) -> object:
+    return json.loads(text) if text.lstrip().startswith(("{", "[")) else text
 
 
 def _add_shared_options(parser: argparse.ArgumentParser, database_help: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import IO, TYPE_CHECKING, Protocol, TypeVar
+from typing import IO, TYPE_CHECKING, NoReturn, Protocol, TypeVar
 
 import pyarrow as pa
 
@@ -71,6 +71,15 @@ class Job(Protocol):
         """The bytes that the algorithm may still take."""
 
     def rows(self, feed: str) -> Rows: ...
+
+    def call_reserve(self) -> NoReturn:
+        """Have SQL hand over the plan's reserve feeds, which are empty until then, and start the algorithm again."""
+
+    def each_group(self, count: int) -> Iterator[int]:
+        """The groups' numbers, for an algorithm that serves them all. An error names the current one."""
+
+    def hold(self, owner: object, nbytes: int) -> None:
+        """Count `nbytes` as taken for as long as `owner` lives."""
 
     def require(self, nbytes: float, purpose: str, remedy: str) -> None:
         """Refuse the call unless `nbytes` are free."""

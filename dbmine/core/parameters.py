@@ -5,6 +5,7 @@ import json
 import math
 import types
 import typing
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -23,6 +24,14 @@ class Labels:
 
 class Lines:
     """Marks a source that is the path of a text file. The plan receives a table of the one column `line`."""
+
+
+@dataclass(frozen=True)
+class Structure:
+    """Describes an argument of the type `object`, which may take several forms. The plan receives it as JSON has it."""
+
+    expectation: str
+    accepts: Callable[[Any], bool]
 
 
 @dataclass(frozen=True)
@@ -58,7 +67,8 @@ _LARGEST_INTEGER = 2**62
 class Parameter:
     name: str
     doc: str
-    type: type  # a key of _NOUNS
+    type: type  # a key of _NOUNS, or object
+    structure: Structure | None
     is_list: bool
     is_lines: bool
     names_labels: bool
@@ -85,6 +95,7 @@ class Parameter:
             name=declared.name,
             doc=" ".join(notes[-1].split()),
             type=str if choices else Value if Value in notes else hint,
+            structure=next((note for note in notes if isinstance(note, Structure)), None),
             is_list=is_list,
             is_lines=Lines in notes,
             names_labels=Labels in notes,
@@ -98,6 +109,8 @@ class Parameter:
 
     @property
     def expectation(self) -> str:
+        if self.structure:
+            return self.structure.expectation
         if self.choices:
             return "one of " + ", ".join(f"'{choice}'" for choice in self.choices)
         if self.is_lines:
@@ -131,6 +144,8 @@ class Parameter:
         return None if None in values else values if self.is_list else values[0]
 
     def _convert(self, given: Any) -> Any:
+        if self.structure:
+            return given if self.structure.accepts(given) else None
         if self.type is Table:
             return given if isinstance(given, str | dict) and given else None
         if self.type is Value and isinstance(given, int | float):

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
@@ -18,6 +18,10 @@ class Shape:
         self.key = hashlib.sha256(repr(columns).encode()).hexdigest()[:8]
 
 
+class StreamShape(Shape):
+    """The columns that a `Streamed` result makes of each row."""
+
+
 @dataclass(frozen=True)
 class Deferred:
     """A large result, made part by part as SQL reads it, so that it is never in memory whole."""
@@ -27,8 +31,16 @@ class Deferred:
     nbytes: int  # what `make` keeps alive
 
 
+@dataclass(frozen=True)
+class Streamed:
+    """A result that goes on to answer for rows as they stream past, through SQL's `__dbmine_apply_<shape key>`."""
+
+    rows: pa.Table
+    apply: Callable[[pa.StructArray], pa.StructArray]  # from a chunk to a StreamShape; threads call it at once
+
+
 NO_ROWS = Deferred((), pa.record_batch, 0)
-Algorithm = Callable[[Job], pa.Table | Deferred]
+Algorithm = Callable[[Job], pa.Table | Deferred | Streamed]
 
 
 @dataclass(frozen=True)
@@ -36,7 +48,7 @@ class Query:
     """A function that is one SELECT."""
 
     template: str
-    context: Mapping[str, object]  # a plan among its values reaches the template as its SQL
+    context: Mapping[str, object]  # a plan among its values, or in a dict there, reaches the template as its SQL
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,11 @@ class Run:
     shape: Shape
     groups: tuple[Column, ...] = ()
     scans: int = 1  # how often the template reads `grouped`
+    # Feeds that are read only if the algorithm asks for them, by `Job.call_reserve`.
+    reserve: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # If false, the algorithm is called once for all groups. It is fed their numbers under another name than
+    # `group_id`, goes through them with `Job.each_group`, and returns a column `group_id`.
+    per_group: bool = True
 
 
 Plan = Query | Run

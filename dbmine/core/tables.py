@@ -14,6 +14,8 @@ _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _LIST_SUFFIX = re.compile(r"\[\d*\]$")
 _QUOTED = re.compile(r"'((?:[^']|'')*)'")
 _DECIMAL = re.compile(r"DECIMAL\((\d+), ?(\d+)\)")
+_TOKEN = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*"|[(),]""")
+_FIELD = re.compile(r"""\s*(?:"((?:[^"]|"")*)"|(\S+)) (.*)""", re.S)
 _INTEGER = re.compile(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM")
 
 
@@ -89,6 +91,22 @@ class Column:
     def element(self) -> "Column":
         """What one entry of this LIST column holds; any other column is its own element."""
         return Column(self.name, _LIST_SUFFIX.sub("", self.type))
+
+    @property
+    def fields(self) -> tuple["Column", ...]:
+        """Those of a STRUCT; any other column has none."""
+        return struct_fields(self.type) if self.type.startswith("STRUCT(") and self.type.endswith(")") else ()
+
+
+def struct_fields(text: str) -> tuple[Column, ...]:
+    """From a type like `STRUCT(a INTEGER)`. Another connection's parser would not know the caller's extensions."""
+    fields, depth, start = [], 0, text.index("(") + 1
+    for token in _TOKEN.finditer(text):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if (token[0], depth) in ((",", 1), (")", 0)):
+            fields.append(_FIELD.fullmatch(text[start : token.start()]))
+            start = token.end()
+    return tuple(Column(field[2] or field[1].replace('""', '"'), field[3]) for field in fields if field)
 
 
 @dataclass(frozen=True)

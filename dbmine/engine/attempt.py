@@ -2,9 +2,10 @@
 
 import contextlib
 import threading
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import IO
+from typing import IO, NoReturn
 
 import numpy as np
 
@@ -21,18 +22,25 @@ class StoppedError(Exception):
     """Unwinds an algorithm whose statement is gone."""
 
 
+class ReserveCalledError(Exception):
+    """Unwinds an algorithm that needs the reserve feeds."""
+
+
+_EXPECTED = (DbmineError, ReserveCalledError)
+
+
 class Attempt:
     def __init__(self, plan: Run, feeds: Mapping[str, Feed], budget: Budget) -> None:
         self.threads = budget.threads
         self.stop = np.zeros(1, np.int64)
         self.rows_returned = 0
-        self.group = 0
+        self.group: int | None = None
         self.result: Result | None = None
         self.failure: BaseException | None = None
         self.finished = threading.Event()
         self._plan, self._feeds = plan, feeds
         self._budget = Budget(budget.threads, budget.total, budget.temp_directory, budget.held)
-        self._groups = sorted(set().union(*(feed.group_ids for feed in feeds.values()))) if plan.groups else [0]
+        self._group_count = 1
         self._stage: tuple[str, Callable[[], float] | None] = ("starting", None)
         self._pool = ThreadPoolExecutor(self.threads, "dbmine-kernel")
         self._database: ScratchDatabase | None = None
@@ -45,8 +53,8 @@ class Attempt:
 
     def progress(self) -> tuple[str, float | None]:
         stage, done = self._stage
-        if len(self._groups) > 1:
-            return f"group {self.group + 1:,} of {len(self._groups):,}", self.group / len(self._groups)
+        if self._group_count > 1 and (group := self.group) is not None:
+            return f"group {group + 1:,} of {self._group_count:,}", group / self._group_count
         return stage, done() if done else None
 
     @property
@@ -55,6 +63,16 @@ class Attempt:
 
     def rows(self, feed: str) -> FedRows:
         return self._feeds[feed].rows(self.group)
+
+    def call_reserve(self) -> NoReturn:
+        raise ReserveCalledError
+
+    def each_group(self, count: int) -> Iterator[int]:
+        return self._entering(range(count))
+
+    def hold(self, owner: object, nbytes: int) -> None:
+        self._budget.hold(nbytes)
+        weakref.finalize(owner, self._budget.hold, -nbytes)
 
     def require(self, nbytes: float, purpose: str, remedy: str) -> None:
         if nbytes > self.free_memory:
@@ -101,17 +119,24 @@ class Attempt:
         if self.stop[0]:
             raise StoppedError
 
+    def _entering(self, groups: Sequence[int]) -> Iterator[int]:
+        self._group_count = len(groups)
+        for group in groups:
+            self._check()
+            self.group = group
+            yield group
+        self.group = None
+
     def _work(self) -> None:
         try:
             result = Result(self._plan.shape, self.threads)
-            for self.group in self._groups:  # noqa: B020
-                self._check()
-                table = self._plan.algorithm(self)
-                self._budget.hold(result.add(self.group, table))
+            fed_groups = sorted(set().union(*(feed.group_ids for feed in self._feeds.values())))
+            for group in self._entering(fed_groups) if self._plan.groups and self._plan.per_group else [0]:
+                self._budget.hold(result.add(group, self._plan.algorithm(self)))
                 self.rows_returned = result.count
             self.result = result
         except BaseException as failure:
-            self.failure = failure.with_traceback(None) if isinstance(failure, DbmineError) else failure
+            self.failure = failure.with_traceback(None) if isinstance(failure, _EXPECTED) else failure
         finally:
             self._stage = ("finishing", None)
             self._pool.shutdown()

@@ -52,7 +52,8 @@ class Feed:
     def __init__(self, budget: Budget) -> None:
         self.schema = pa.schema([])
         self._budget = budget
-        self._lock = threading.Lock()
+        self._lock = threading.Lock()  # guards the arrivals
+        self._filing = threading.Lock()  # guards the groups and the file
         self._arrived: list[pa.RecordBatch] = []
         self._arrived_bytes = 0
         self._groups: dict[int | None, FedRows] = defaultdict(lambda: FedRows(self))
@@ -66,36 +67,37 @@ class Feed:
         with self._lock:
             self._arrived.append(batch)
             self._arrived_bytes += max(batch.get_total_buffer_size(), _LEAST_CHUNK)
-            if self._arrived_bytes > min(self._budget.total // 32, _LARGEST_BATCH):
-                self._file_arrivals()
+            is_full = self._arrived_bytes > min(self._budget.total // 32, _LARGEST_BATCH)
+        # While one thread files, the others go on feeding; but not so far ahead that memory grows.
+        if is_full:
+            self.seal()
 
     def seal(self) -> None:
-        with self._lock:
-            self._file_arrivals()
+        with self._filing:
+            with self._lock:
+                arrived, self._arrived, self._arrived_bytes = self._arrived, [], 0
+            if arrived:
+                self._file_away(pa.concat_batches(arrived))
 
-    def rows(self, group: int) -> FedRows:
+    def rows(self, group: int | None) -> FedRows:
         """The rows of `group`; a feed without groups is shared by all."""
         return self._groups.get(group) or self._groups.get(None) or FedRows(self)
 
     def read(self, piece: _Spilled, column: int) -> pa.Array:
         assert self._file
-        with self._lock:  # a plain read, as a memory map would count as resident
+        with self._filing:  # a plain read, as a memory map would count as resident
             start = self._file.seek(piece.offsets[column])
             message = self._file.read(piece.offsets[column + 1] - start)
         return pa.ipc.read_record_batch(message, pa.schema([self.schema.field(column)])).column(0)
 
     def close(self) -> None:
-        with self._lock:
+        with self._filing, self._lock:
             self._arrived.clear()
             self._groups.clear()
             if self._file:
                 self._file.close()
 
-    def _file_arrivals(self) -> None:
-        if not self._arrived:
-            return
-        batch = pa.concat_batches(self._arrived)
-        self._arrived, self._arrived_bytes = [], 0
+    def _file_away(self, batch: pa.RecordBatch) -> None:
         in_memory = self._budget.held + batch.nbytes <= self._budget.total // _FEED_SHARE
         if in_memory:
             self._budget.hold(batch.nbytes)

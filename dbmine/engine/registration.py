@@ -8,6 +8,7 @@ from typing import Any
 import duckdb
 
 from dbmine.core.errors import DbmineError
+from dbmine.core.plans import StreamShape
 from dbmine.core.registry import FUNCTIONS
 from dbmine.core.templates import identifier, literal
 from dbmine.engine import binding, runs
@@ -47,7 +48,10 @@ def install_udfs(con: duckdb.DuckDBPyConnection) -> None:
         side.create_function("__dbmine_step", runs.step, ["BIGINT"] * 2, runs.OUTCOME_TYPE, **volatile)
         for key, shape in {s.key: s for function in FUNCTIONS.values() for s in function.shapes}.items():
             row_type = emitted_type(shape)
-            side.create_function(f"__dbmine_emit_{key}", runs.emit, ["BIGINT"] * 2, row_type, **chunked)
+            if isinstance(shape, StreamShape):
+                side.create_function(f"__dbmine_apply_{key}", runs.apply, None, row_type, **chunked)
+            else:
+                side.create_function(f"__dbmine_emit_{key}", runs.emit, ["BIGINT"] * 2, row_type, **chunked)
         # Connection ids repeat from one database to the next, so runs are filed under this too.
         database_id = secrets.token_hex(8)
         _database_ids.append(lambda: database_id)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dbmine.core.plans import Deferred, Shape
+from dbmine.core.plans import Deferred, Shape, Streamed, StreamShape
 from dbmine.engine.feeds import GROUP
 
 # Below this many rows, a thread costs more than it saves.
@@ -17,13 +17,14 @@ _WORTH_A_THREAD = 4096
 
 
 def emitted_type(shape: Shape) -> str:
-    fields = {GROUP: "INTEGER", **shape.columns}
+    fields = shape.columns if isinstance(shape, StreamShape) else {GROUP: "INTEGER", **shape.columns}
     return "STRUCT(" + ", ".join(f'"{name}" {sql_type}' for name, sql_type in fields.items()) + ")"
 
 
 class Result:
     def __init__(self, shape: Shape, threads: int) -> None:
         self._names = list(shape.columns)
+        self.apply: Callable[[pa.StructArray], pa.StructArray] | None = None
         self._starts = [0]
         self._makers: list[Callable[[], pa.StructArray]] = []
         self._made: dict[int, Future[pa.StructArray]] = {}
@@ -35,8 +36,10 @@ class Result:
     def count(self) -> int:
         return self._starts[-1]
 
-    def add(self, group: int, rows: pa.Table | Deferred) -> int:
+    def add(self, group: int, rows: pa.Table | Deferred | Streamed) -> int:
         """Append a group's rows; return the bytes that they hold."""
+        if isinstance(rows, Streamed):
+            self.apply, rows = rows.apply, rows.rows
         if isinstance(rows, pa.Table):
             batches = rows.to_batches()
             rows = Deferred([len(batch) for batch in batches], batches.__getitem__, rows.get_total_buffer_size())
@@ -60,8 +63,9 @@ class Result:
     def _struct(
         names: list[str], group: int, make: Callable[[int], pa.RecordBatch], part: int, size: int
     ) -> pa.StructArray:
-        columns = make(part).slice(0, size).select(names).columns
-        return pa.StructArray.from_arrays([np.full(size, group, np.int32), *columns], [GROUP, *names])
+        batch = make(part).slice(0, size)
+        groups = batch[GROUP] if GROUP in batch.schema.names else np.full(size, group, np.int32)
+        return pa.StructArray.from_arrays([groups, *batch.select(names).columns], [GROUP, *names])
 
     def _slice(self, start: int, end: int) -> pa.StructArray:
         pieces = []

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from dbmine.core.errors import DbmineError, signed
 from dbmine.core.plans import Run
 from dbmine.engine import sigint
-from dbmine.engine.attempt import Attempt
+from dbmine.engine.attempt import Attempt, ReserveCalledError
 from dbmine.engine.budget import Budget
 from dbmine.engine.feeds import Feed
 from dbmine.engine.progress import ProgressBar
@@ -36,6 +36,7 @@ class Outcome:
     rows: int | None = None
     failure: str | None = None
     failed_group: int | None = None
+    calls_reserve: bool = False
 
 
 class LiveRun:
@@ -43,7 +44,7 @@ class LiveRun:
         self.touched = time.monotonic()
         self._call = call
         self._budget = Budget.from_settings(settings)
-        self._feeds = {name: Feed(self._budget) for name in call.plan.feeds}
+        self._feeds = {name: Feed(self._budget) for name in (*call.plan.feeds, *call.plan.reserve)}
         self._bar = ProgressBar(f"dbmine.{call.function}", settings["print_progress"], settings["progress_ms"] / 1e3)
         self._lock = threading.Lock()
         self._feed_failure: Exception | None = None
@@ -77,6 +78,9 @@ class LiveRun:
                 return None
         except (KeyboardInterrupt, DbmineError, OSError) as failure:
             return Outcome(failure=self._worded(failure))
+        if isinstance(attempt.failure, ReserveCalledError):
+            self._attempt = None
+            return Outcome(calls_reserve=True)
         self._result = attempt.result
         self._release_inputs()
         if self._result is None:
@@ -84,13 +88,19 @@ class LiveRun:
         return Outcome(rows=self._result.count)
 
     def emit(self, rows: NDArray[np.int64]) -> tuple[pa.Array, bool]:
-        """The rows asked for, and whether all have now been handed over."""
+        """The rows asked for, and whether the run has nothing more to give."""
         assert self._result
         self.touched = time.monotonic()
         with self._lock:
             chunk = self._result.take(rows)
             self._emitted += len(rows)
-            return chunk, self._emitted >= self._result.count
+            return chunk, self._emitted >= self._result.count and not self._result.apply
+
+    def apply(self, rows: pa.StructArray) -> pa.StructArray:
+        assert self._result
+        assert self._result.apply
+        self.touched = time.monotonic()
+        return self._result.apply(rows)
 
     def close(self) -> None:
         self._release_inputs()

@@ -1,4 +1,4 @@
-"""The UDFs through which a statement drives its runs (open, feed, step, emit), and the runs' lifetime."""
+"""The UDFs through which a statement drives its runs (open, feed, step, emit, apply), and the runs' lifetime."""
 
 import dataclasses
 import itertools
@@ -6,16 +6,17 @@ import json
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from dbmine.core.errors import DbmineError
 from dbmine.engine.run import BoundCall, LiveRun
 
-OUTCOME_TYPE = "STRUCT(rows BIGINT, failure VARCHAR, failed_group INTEGER)"
+OUTCOME_TYPE = "STRUCT(rows BIGINT, failure VARCHAR, failed_group INTEGER, calls_reserve BOOLEAN)"
 _REMEMBERED_CALLS = 4096
 _IDLE_SECONDS = 3600
 _ORPHAN_SECONDS = 30
@@ -56,7 +57,7 @@ def open_run(call_key: str, settings_text: str) -> int:
 
 
 def feed(run_ids: pa.ChunkedArray, names: pa.ChunkedArray, rows: pa.ChunkedArray) -> pa.Array:
-    batch = pa.RecordBatch.from_struct_array(rows.chunk(0) if rows.num_chunks == 1 else rows.combine_chunks())
+    batch = pa.RecordBatch.from_struct_array(_whole(rows))
     for run_id, positions in _by_run(run_ids):
         _live(run_id).feed(names[0].as_py(), batch if positions is None else batch.take(positions))
     return pa.nulls(len(batch), pa.bool_())
@@ -65,27 +66,42 @@ def feed(run_ids: pa.ChunkedArray, names: pa.ChunkedArray, rows: pa.ChunkedArray
 def step(run_id: int, _fed: int) -> dict[str, Any] | None:
     """`_fed` is there to make DuckDB finish feeding first."""
     outcome = _live(run_id).step()
-    if outcome and not outcome.rows:
+    if outcome and not (outcome.rows or outcome.calls_reserve):
         _close(run_id)
     return dataclasses.asdict(outcome) if outcome else None
 
 
 def emit(run_ids: pa.ChunkedArray, rows: pa.ChunkedArray) -> pa.Array:
-    wanted = rows.to_numpy()
-    parts, places = [], []
-    for run_id, positions in _by_run(run_ids):
-        part, is_complete = _live(run_id).emit(wanted if positions is None else wanted[positions])
+    def emitted(run_id: int, wanted: NDArray[np.int64]) -> pa.Array:
+        part, is_complete = _live(run_id).emit(wanted)
         if is_complete:
             _close(run_id)
-        if positions is None:
-            return part
-        parts.append(part)
-        places.append(positions)
-    return pa.concat_arrays(parts).take(np.argsort(np.concatenate(places)))
+        return part
+
+    return _answers(run_ids, rows.to_numpy(), emitted)
+
+
+def apply(run_ids: pa.ChunkedArray, rows: pa.ChunkedArray) -> pa.Array:
+    return _answers(run_ids, _whole(rows), lambda run_id, own: _live(run_id).apply(own))
 
 
 def live_runs() -> int:
     return len(_runs)
+
+
+def _whole(rows: pa.ChunkedArray) -> pa.Array:
+    return rows.chunk(0) if rows.num_chunks == 1 else rows.combine_chunks()
+
+
+def _answers(run_ids: pa.ChunkedArray, rows: Any, answer: Callable[[int, Any], pa.Array]) -> pa.Array:
+    """What each run has to say to its own rows of the chunk, in the chunk's order."""
+    parts, places = [], []
+    for run_id, positions in _by_run(run_ids):
+        if positions is None:
+            return answer(run_id, rows)
+        parts.append(answer(run_id, rows.take(positions)))
+        places.append(positions)
+    return pa.concat_arrays(parts).take(np.argsort(np.concatenate(places)))
 
 
 def _by_run(run_ids: pa.ChunkedArray) -> Iterator[tuple[int, Any]]:

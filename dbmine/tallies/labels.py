@@ -18,18 +18,20 @@ def level_order(column: Column) -> Callable[[str], Any]:
 def positive_class(labels: Sequence[str], counts: Sequence[float], named: str | None = None) -> int | None:
     """Its place among `labels`. Of two it is true, else 1, else the rarer, else the later. Of more it must be named."""
     if named is not None:
-        if (place := _place_of(named, labels)) is None:
+        if (place := place_of(named, labels)) is None:
             raise DbmineError(f"positive is '{named}', but the classes are {listing(labels)}")
         return place
-    if len(labels) != 2:
+    # An ENUM may declare classes that never occur.
+    pair = [place for place, count in enumerate(counts) if count or len(labels) == 2]
+    if len(pair) != 2:
         return None
     for usual in ("true", "1"):
-        if (place := _place_of(usual, labels)) is not None:
-            return place
-    return int(counts[1] <= counts[0])
+        if (place := place_of(usual, [labels[place] for place in pair])) is not None:
+            return pair[place]
+    return pair[int(counts[pair[1]] <= counts[pair[0]])]
 
 
-def _place_of(text: str, labels: Sequence[str]) -> int | None:
+def place_of(text: str, labels: Sequence[str]) -> int | None:
     """An argument arrives as text, so 1 must find 1.0, and true must find True."""
     for spelling in (str, _canonical):
         spelt = [spelling(label) for label in labels]

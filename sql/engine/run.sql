@@ -16,19 +16,33 @@ opened AS MATERIALIZED (
     -- Always true. In a correlated subquery it makes DuckDB open one run per outer value.
     WHERE (SELECT count(*) FROM (FROM picked LIMIT 0)) = 0
 ),
-fed AS (
+{% macro fed(feeds, condition="") %}
     SELECT count(ok) AS ready FROM (
-    {% for name, columns in run.feeds.items() %}
+    {% for name, columns in feeds.items() %}
         {{ "UNION ALL " if not loop.first }}SELECT __dbmine_feed((FROM opened), '{{ name }}', struct_pack(
-            {{- columns | reject("eq", None if run.groups else "group_id") | join(", ") }})) AS ok FROM {{ name }}
+            {{- columns | reject("eq", None if run.groups else "group_id") | join(", ") }})) AS ok FROM {{ name }}{{ condition }}
     {% endfor %}
     )
-),
-steps AS (
-    SELECT run_id, __dbmine_step(run_id, ready) AS outcome FROM opened, fed
+{% endmacro %}
+{% macro stepping(name, outcome, inputs) %}
+{{ name }} AS (
+    SELECT run_id, {{ outcome }} AS outcome FROM {{ inputs }}
     UNION ALL
-    SELECT run_id, __dbmine_step(run_id, 0) FROM steps WHERE outcome IS NULL
+    SELECT run_id, __dbmine_step(run_id, 0) FROM {{ name }} WHERE outcome IS NULL
 ),
+{% endmacro %}
+fed AS (
+{{ fed(run.feeds) -}}
+),
+{{ stepping("first_steps" if run.reserve else "steps", "__dbmine_step(run_id, ready)", "opened, fed") -}}
+{% if run.reserve %}
+first_outcome AS MATERIALIZED (FROM first_steps WHERE outcome IS NOT NULL),
+-- These rows are read only if the tallies were not enough.
+fed_reserve AS (
+{{ fed(run.reserve, " WHERE (SELECT outcome.calls_reserve FROM first_outcome)") -}}
+),
+{{ stepping("steps", "if(first_outcome.outcome.calls_reserve, __dbmine_step(run_id, ready), first_outcome.outcome)", "first_outcome, fed_reserve") -}}
+{% endif %}
 finished AS (
     SELECT
         *,

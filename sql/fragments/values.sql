@@ -34,6 +34,12 @@ coalesce(epoch({{ x }}), CASE WHEN {{ x }} > '1970-01-01' THEN CAST('inf' AS DOU
 CAST({{ value(column, expression) }}{{ " + 0" if column.is_float }} AS VARCHAR)
 {%- endmacro %}
 
+{# The same, but for the types that are quicker as they are, and whose text Arrow spells alike. #}
+{% macro fed_category(column, expression=None) %}
+{% if column.type == "BOOLEAN" or (column.is_integer and column.hashes_well and column.type != "BIGNUM") %}{{ expression or column.sql }}
+{%- else %}{{ category(column, expression) }}{% endif %}
+{% endmacro %}
+
 {# The CTE `name`, with `group_id` and these columns of `grouped` as the DOUBLEs x1, x2... #}
 {% macro numbers(columns, name="numbers") %}
 {{ name }} AS NOT MATERIALIZED (

@@ -22,3 +22,18 @@ CATEGORIES = pa.table(
         "c3": pa.nulls(200, pa.string()),
     }
 )
+TRAINING = pa.table(
+    {
+        **{name: table[name] for table in (NUMBERS, CATEGORIES) for name in table.column_names},
+        "c4": _chance.integers(0, 3, 200),
+        "c5": _chance.random(200) < 0.5,
+        "target": _chance.choice(np.array([True, False, None]), 200).tolist(),
+        "weight": _chance.integers(1, 9, 200) / 4,
+    }
+)
+TRAINING_CONTEXT = {
+    "numbers": ["x1", "x2", "x3", "x4"],
+    "categories": ["c1", "c2", "c3", "c4", "c5"],
+    "has_classes": True,
+    "is_weighted": True,
+}

@@ -1,0 +1,1 @@
+"""Functions that fit a model, and give it as a row."""

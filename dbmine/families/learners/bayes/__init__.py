@@ -1,0 +1,1 @@
+"""How naive Bayes is fitted."""

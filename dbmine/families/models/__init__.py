@@ -1,0 +1,1 @@
+"""Functions that read a model, or score with it."""

@@ -1,0 +1,54 @@
+import pyarrow as pa
+
+from dbmine.core.errors import DbmineError
+from dbmine.core.plans import Plan, Shape
+from dbmine.core.registry import table_function
+from dbmine.models.format import Model
+from dbmine.models.signature import Models, Signature
+from dbmine.models.spelling import Spelling
+
+RULES = Shape(
+    condition="VARCHAR",
+    prediction="VARCHAR",
+    covered="DOUBLE",
+    accuracy="DOUBLE",
+    coverage="DOUBLE",
+    class_coverage="DOUBLE",
+)
+
+
+@table_function(shapes=[RULES])
+def rules(model: Models) -> Plan:
+    """Read a tree as rules, one for each leaf that training rows reached.
+
+    `condition` is a predicate of DuckDB's SQL, with the tests on one column merged. A row with a missing value on the
+    way meets none of the conditions; the tree shares it out among the branches, which is why `covered` may have a
+    fraction. Counts are of the training rows, by their weights but without class weights.
+
+    Returns:
+        `condition`, `prediction`, `covered`, `accuracy` (right / covered), `coverage` (covered / all rows) and
+        `class_coverage` (right / the rows of the predicted class), in the order of the tree.
+
+    Example:
+        WITH churn AS (FROM dbmine.c45('customers', 'churned', exclude := ['customer_id']))
+        FROM dbmine.rules('churn')
+    """
+    signature = Signature.of(model)
+    if not signature.features.has_classes:
+        raise DbmineError("a regression has no rules; see coefficients")
+    return signature.run(_measured, RULES, labels="prediction")
+
+
+def _measured(model: Model) -> pa.Table:
+    found, totals = model.form.rules(Spelling(model.form.schema)), model.class_counts
+    labels, covered, right = (found[name].to_numpy() for name in ("label", "covered", "right"))
+    return pa.table(
+        {
+            "condition": found["condition"],
+            "prediction": pa.array(model.form.schema.classes).take(labels),
+            "covered": covered,
+            "accuracy": right / covered,
+            "coverage": covered / totals.sum(),
+            "class_coverage": right / totals[labels],
+        }
+    )

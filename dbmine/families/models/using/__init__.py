@@ -1,0 +1,1 @@
+"""How rows are scored, and how a model is written as SQL."""

@@ -1,0 +1,47 @@
+"""A model's prediction and score as expressions of plain SQL."""
+
+from dbmine.models.form import Form
+from dbmine.models.schema import Schema
+from dbmine.models.scoring import TIE_STEPS, Decision
+from dbmine.models.spelling import Spelling
+
+_LEAST_SCORE = -1e290  # which can still be multiplied by TIE_STEPS
+
+
+def expressions(form: Form, dialect: str, decision: Decision, common: Schema) -> dict[str, str]:
+    """`expression`, and `score` if a class is positive. The decision is about the classes of `common`."""
+    sql, target = Spelling(form.schema, dialect), form.schema.features.target
+    if not common.classes:
+        (value,) = form.expressions(sql)
+        return {"expression": sql.construct("instant", value, target.type) if target.is_temporal else value}
+    scores = dict(zip((sql.value(target, label) for label in form.schema.classes), form.expressions(sql), strict=True))
+    if decision.positive is None:
+        return {"expression": _most_probable(sql, scores)}
+    positive = sql.value(target, common.classes[decision.positive])
+    others = {label: score for label, score in scores.items() if label != positive}
+    score = scores.get(positive, sql.constant(0))
+    if form.gives_logits and positive in scores:
+        score = f"1 / (1 + {sql.total([sql.exp(f'{other} - {score}') for other in others.values()])})"
+    if decision.threshold is None or not others:
+        return {"expression": _most_probable(sql, scores), "score": score}
+    test = f"{score} >= {sql.constant(decision.least_score)}"
+    return {"expression": f"CASE WHEN {test} THEN {positive} ELSE {_most_probable(sql, others)} END", "score": score}
+
+
+def _most_probable(sql: Spelling, scores: dict[str, str]) -> str:
+    """Each class's score stands once, as it may be long."""
+    first, *rest = scores
+    if not rest:
+        return first
+    if len(rest) == 1:
+        lead = f"{scores[rest[0]]} - {scores[first]}"
+        return f"CASE WHEN {lead} > {sql.constant(1 / TIE_STEPS)} THEN {rest[0]} ELSE {first} END"
+
+    # Arrays compare by their first item, and then by the second, which favours the earlier class.
+    def ranked(place: int, score: str) -> str:
+        steps = f"greatest({score}, {sql.constant(_LEAST_SCORE)}) * {sql.constant(TIE_STEPS)}"
+        return sql.construct("array", [sql.construct("rounded", steps), sql.constant(-place)])
+
+    pairs = ", ".join(ranked(place, score) for place, score in enumerate(scores.values(), 1))
+    place = sql.construct("item", f"greatest({pairs})", 2)
+    return sql.construct("item", sql.construct("array", list(scores)), f"CAST(-{place} AS INTEGER)")

@@ -1,0 +1,1 @@
+"""What all learners share: their declaration, their rows, and the run that fits them."""

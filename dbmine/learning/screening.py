@@ -1,0 +1,74 @@
+"""Refuses what no learner should be given: identifiers as features, and measurements as classes."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from dbmine.core.errors import DbmineError, listing
+from dbmine.core.tables import Column, Kind
+from dbmine.core.templates import literal
+from dbmine.learning.blocks import Piece
+from dbmine.learning.problem import Problem
+from dbmine.learning.vocabulary import Vocabulary
+from dbmine.tallies.classes import MOST_CLASSES
+
+_NAMED_LIKE_A_KEY = re.compile(r"(.*[^a-zA-Z])?[iI][dD]|.*[a-z]I[dD]|[A-Z]ID")
+_FEWEST_ROWS = 10  # below this, all values may well differ by chance
+_FEWEST_COUNTED_ROWS = 50
+_FEW_VALUES = 20
+# A counter still covers this share of its range after a usual split or filter.
+_LEAST_DENSITY = 0.25
+_ROWS_COMPARED = 1_000_000
+
+
+def may_count_rows(problem: Problem, count: int, spans: Mapping[str, float]) -> list[str]:
+    """The integer features that are row counters if all their values differ."""
+
+    def may(column: Column, span: float) -> bool:
+        is_dense = count >= _FEWEST_COUNTED_ROWS and count >= span * _LEAST_DENSITY
+        return _FEWEST_ROWS <= count <= span and (is_dense or bool(_NAMED_LIKE_A_KEY.fullmatch(column.name)))
+
+    return [name for name, span in spans.items() if may(problem.counters[name], span)]
+
+
+def counters(problem: Problem, pieces: Sequence[Piece], spans: Mapping[str, float]) -> list[Column]:
+    sizes = np.cumsum([0, *(piece.size for piece in pieces)])
+
+    def all_differ(place: int) -> bool:
+        values = np.concatenate(
+            [piece.read().numbers[place].copy() for piece in pieces[: int(sizes.searchsorted(_ROWS_COMPARED))]]
+        )
+        values.sort()
+        return bool((values[1:] > values[:-1]).all())
+
+    names = may_count_rows(problem, sizes[-1], spans)
+    return [problem.counters[name] for name in names if all_differ(problem.features.number_names.index(name))]
+
+
+def refuse(problem: Problem, vocabulary: Vocabulary, present: Sequence[int], counted: Sequence[Column]) -> None:
+    """`present` says how many rows have a value: of the target, and then of each categorical feature."""
+    target, classes = problem.features.target, len(vocabulary.classes)
+    if classes > MOST_CLASSES or (classes > max(_FEW_VALUES, present[0] / 2) and not target.levels):
+        raise too_many_classes(target, f"{classes:,} values in {present[0]:,} rows")
+    found = {*counted}
+    for column, levels, rows in zip(problem.features.categories, vocabulary.levels, present[1:], strict=True):
+        # An ENUM may declare more values than there are rows.
+        if len(levels) <= rows and (len(levels) > max(_FEW_VALUES, rows / 2) or len(levels) == rows >= _FEWEST_ROWS):
+            found.add(column)
+    if names := [column.name for column in problem.suspects if column in found]:
+        verb = "is an identifier" if len(names) == 1 else "are identifiers"
+        raise DbmineError(
+            f"{listing(names)} {verb} (a row counter, or mostly unique text), from which nothing can be learned; "
+            f"use exclude := {literal([*problem.excluded, *names])}, or name the features in columns"
+        )
+
+
+def too_many_classes(target: Column, finding: str) -> DbmineError:
+    remedy = "use linear_regression, or discretize it" if target.kind is Kind.NUMERIC else "merge them"
+    return DbmineError(f'the target "{target.name}" has {finding}, too many for classes; {remedy}')
+
+
+def nothing_to_learn(problem: Problem) -> DbmineError:
+    weight = f' and a "{problem.weight.name}" above 0' if problem.weight else ""
+    return DbmineError(f'no row of {problem.source.label} has a value of "{problem.features.target.name}"{weight}')

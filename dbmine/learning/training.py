@@ -1,0 +1,87 @@
+"""The run that fits a learner for each group, and gives the models as rows."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from dbmine.core.jobs import Job
+from dbmine.core.plans import Algorithm, Query, Run, Shape
+from dbmine.core.tables import refuse_clashes
+from dbmine.kernels import blas
+from dbmine.learning.dataset import Dataset
+from dbmine.learning.problem import ROWS, Problem
+from dbmine.models import format
+from dbmine.models.form import Fitted
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The template sql/tallies/<name>.sql over `training`. It gets the context `shared_context` too."""
+
+    name: str
+    columns: tuple[str, ...]
+    context: Mapping[str, object] = field(default_factory=dict)
+
+
+def shared_context(problem: Problem) -> dict[str, object]:
+    features = problem.features
+    names = {"numbers": features.number_names, "categories": features.category_names}
+    return {**names, "has_classes": features.has_classes, "is_weighted": problem.weight is not None}
+
+
+def rows_run(problem: Problem, algorithm: Algorithm, shape: Shape) -> Run:
+    """A run that is fed `training` for all groups at once. Its result is the groups and the columns of `shape`."""
+    refuse_clashes(problem.groups, shape.columns, "rename it")
+    context, feeds = {"problem": problem, "tallies": {}}, {ROWS: problem.fed}
+    return Run(
+        "learning/training.sql", context, problem.source, problem.reads, feeds, algorithm, shape, problem.groups,
+        per_group=False,
+    )  # fmt: skip
+
+
+def training_run(problem: Problem, fit: Callable[[Dataset], Fitted], opening: Sequence[Tally] | None) -> Run:
+    """With an `opening`, SQL makes those tallies and a census, and the rows are only the reserve."""
+    refuse_clashes(problem.groups, format.COLUMNS, "rename it")
+    tallies = [] if opening is None else [*_census(problem), *opening]
+    queries = {t.name: Query(f"tallies/{t.name}.sql", {**shared_context(problem), **t.context}) for t in tallies}
+    context = {"problem": problem, "format": format.FORMAT, "tallies": queries}
+    rows = {ROWS: problem.fed}
+    return Run(
+        "learning/model.sql",
+        context,
+        problem.source,
+        problem.reads,
+        {tally.name: tally.columns for tally in tallies} or rows,
+        functools.partial(_train, problem, fit, opening),
+        format.WRITTEN,
+        problem.groups,
+        scans=len(tallies) + 1,
+        reserve=rows if tallies else {},
+        per_group=False,
+    )
+
+
+def _census(problem: Problem) -> list[Tally]:
+    ends = [f"{end}_{name}" for name in problem.counters for end in ("least", "greatest")]
+    census = Tally("census", ("label", "is_usable", "row_count", "weight", *ends), {"counters": list(problem.counters)})
+    levels = Tally("level_census", ("name", "level", "label", "row_count", "weight"))
+    return [census, levels] if problem.features.categories else [census]
+
+
+def _train(problem: Problem, fit: Callable[[Dataset], Fitted], opening: Sequence[Tally] | None, job: Job) -> pa.Table:
+    from dbmine.learning.encoding import encoded
+    from dbmine.learning.tallied import tallied
+
+    def trained(data: Dataset, fed: int) -> format.Trained:
+        fitted = fit(data)
+        used = data.count - fitted.dropped
+        return format.Trained(fitted, data.class_counts[: len(data.schema.classes)], used, fed - used)
+
+    with blas.single_threaded():
+        if opening is not None and not job.rows(ROWS).count:
+            return format.written([trained(*tallied(job, problem, [tally.name for tally in opening]))])
+        with encoded(job, problem, job.rows(ROWS)) as rows:
+            groups = job.each_group(len(rows.fed))
+            return format.written([trained(rows.dataset(group), int(rows.fed[group])) for group in groups])

@@ -1,0 +1,1 @@
+"""The forms that a model can take, each in the module of its name."""

@@ -1,0 +1,57 @@
+{# Python loads the models once, and then scores each chunk of the source as it streams past. #}
+{% extends "models/read.sql" %}
+{% from "fragments/values.sql" import category, fed_category, from_number, instant_type, number, value %}
+{% from "transforms/streamed.sql" import streamed %}
+
+{# The source's `column` as the `wanted` one's type. A number that a cast would round is no category that was seen. #}
+{% macro read_as(column, wanted, type) %}
+{% set x = value(column) %}
+{% if column.type == type %}{{ column.sql }}
+{%- elif type == "VARCHAR" %}{{ category(column) }}
+{%- elif column.kind == wanted.kind == "numeric" %}CASE WHEN TRY_CAST({{ x }} AS {{ type }}) = {{ x }} THEN CAST({{ x }} AS {{ type }}) END
+{%- else %}CASE WHEN {{ x }} IS NOT NULL THEN coalesce(TRY_CAST({{ x }} AS {{ type }}), error(
+    {{- ('dbmine.%s: column "%s" has the value \'' % (function, column.name)) | literal }} || {{ category(column) }} || {{ ("', but is %s in the model" % wanted.type) | literal }})) END
+{%- endif %}
+{% endmacro %}
+
+{% block keys %},
+        CAST([{% for column in keys %}{{ category(column) }}{{ ", " if not loop.last }}{% endfor %}] AS VARCHAR[]) AS key
+{%- endblock %}
+
+{% block emitted %}
+{% set target = features.target %}
+loaded AS MATERIALIZED (
+    SELECT
+        run_id AS __dbmine_run,
+        CAST(result.classes AS {{ target.type }}[]) AS __dbmine_classes,
+        result.positive AS __dbmine_positive
+    FROM (SELECT run_id, __dbmine_emit_{{ run.shape.key }}(run_id, row_count - 1) AS result FROM finished)
+    LIMIT 1
+),
+scored AS (
+    SELECT *, __dbmine_apply_{{ applied.key }}(__dbmine_run, struct_pack(
+        {% for column, wanted in numbers %}
+        x{{ loop.index }} := {{ number(column) if column.kind == "numeric" and ("ZONE" in column.type) == ("ZONE" in wanted.type)
+            else number(wanted, read_as(column, wanted, instant_type(wanted) if wanted.is_temporal else "DOUBLE")) }}{{ "," if categories or not loop.last }}
+        {% endfor %}
+        {% for column, wanted in categories %}
+        c{{ loop.index }} := {{ fed_category(wanted, read_as(column, wanted, "VARCHAR" if wanted.type.startswith("ENUM") else wanted.type)) }}{{ "," if not loop.last }}
+        {% endfor %}
+    )) AS __dbmine_result
+    FROM {{ streamed(source.sql, source) }}, loaded
+)
+SELECT
+    {{ source.columns | map(attribute="sql") | join(", ") }},
+    {% if features.has_classes %}
+    __dbmine_classes[__dbmine_result.label + 1] AS {{ added.prediction | identifier }},
+    map(__dbmine_classes, __dbmine_result.probabilities) AS {{ added.probabilities | identifier }},
+    __dbmine_result.probabilities[__dbmine_result.label + 1] AS {{ added.confidence | identifier }},
+    __dbmine_result.probabilities[__dbmine_positive + 1] AS {{ added.score | identifier }}
+    {%- else %}
+    {{ "TRY(%s)" % from_number("__dbmine_result.value", instant_type(target)) if target.is_temporal else "__dbmine_result.value" }} AS {{ added.prediction | identifier }}
+    {%- endif %}
+    {%- if "reason" in added %},
+    __dbmine_result.reason AS {{ added.reason | identifier }}
+    {%- endif +%}
+FROM scored
+{% endblock %}
