@@ -1,5 +1,5 @@
 {% extends "engine/numbers.sql" %}
-{% from "evaluation/rows.sql" import weight_of %}
+{% from "evaluation/rows.sql" import joined_first, weight_of %}
 {% from "fragments/values.sql" import present_number %}
 
 {% block prepare %}
@@ -9,7 +9,7 @@ estimates AS NOT MATERIALIZED (
         {{ present_number(actual) }} AS actual,
         {{ present_number(predicted) }} AS predicted,
         {{ weight_of(function, weight) }} AS weight
-    FROM grouped
+    FROM {{ joined_first(run.groups) }}
 ),
 error_sums AS (
 {% with is_weighted = weight is not none %}{% include "tallies/errors.sql" %}{% endwith %}

@@ -1,8 +1,9 @@
 {% extends "engine/run.sql" %}
-{% from "evaluation/rows.sql" import class_of, class_text, weight_of %}
+{% from "evaluation/rows.sql" import class_of, class_text, joined_first, weight_of %}
 {% from "fragments/values.sql" import present_number %}
 
 {% block prepare %}
+{% set label = class_text(actual, "actual", as_numbers) %}
 outcomes AS NOT MATERIALIZED (
     SELECT
         __dbmine_group AS group_id,
@@ -13,14 +14,14 @@ outcomes AS NOT MATERIALIZED (
         CASE WHEN cardinality({{ probabilities.sql }}) = 2 THEN 1 END AS whole,
         {% endif %}
         {{ weight_of(function, weight) }} AS weight
-    FROM grouped
+    FROM {{ joined_first(run.groups) }}
 ),
 -- `gap` is how far the scores of a class's rows are from their probabilities of that class,
 -- and `rest_gap` from those of the other class, where there are two.
-class_tallies AS MATERIALIZED (
+group_classes AS MATERIALIZED (
     SELECT
         group_id,
-        actual,
+        {{ label }} AS label,
         count(*) AS row_count,
         count(score + weight) AS n,
         coalesce(sum(weight), 0) AS weight,
@@ -29,24 +30,16 @@ class_tallies AS MATERIALIZED (
     FROM outcomes
     GROUP BY group_id, actual
 ),
-coded_classes AS MATERIALIZED (
-    SELECT
-        actual,
-        {{ class_text(actual, "actual", as_numbers) }} AS label,
-        CAST(row_number() OVER () AS INTEGER) AS code,
-        sum(weight) AS weight,
-        max(gap) AS gap,
-        max(rest_gap) AS rest_gap
-    FROM class_tallies
-    WHERE actual IS NOT NULL
-    GROUP BY actual
+classes AS (
+    SELECT label, true AS is_actual, sum(weight) AS weight, max(gap) AS gap, max(rest_gap) AS rest_gap
+    FROM group_classes
+    WHERE label IS NOT NULL
+    GROUP BY label
 ),
-classes AS (SELECT *, true AS is_actual FROM coded_classes),
-group_classes AS (SELECT class_tallies.*, label FROM class_tallies LEFT JOIN coded_classes USING (actual)),
 scores AS (
-    SELECT group_id, code, score, outcomes.weight
-    FROM outcomes JOIN coded_classes USING (actual)
-    WHERE score IS NOT NULL AND outcomes.weight > 0
+    SELECT group_id, {{ "actual" if is_fed_as_is else label }} AS actual, score, weight
+    FROM outcomes
+    WHERE outcomes.actual IS NOT NULL AND score IS NOT NULL AND weight > 0
 ),
 {% endblock %}
 

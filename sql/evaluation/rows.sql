@@ -20,3 +20,6 @@ CASE WHEN {{ column.sql }} = floor({{ column.sql }}) AND abs({{ number(column) }
 {% macro class_text(column, expression, as_numbers) %}
 {% if as_numbers %}CAST(CAST({{ expression }} AS HUGEINT) AS VARCHAR){% else %}{{ category(column, expression) }}{% endif %}
 {% endmacro %}
+
+{# The CTE `grouped`, joined before any filter or other join. Else DuckDB may take the source for the smaller side, and hash it. #}
+{% macro joined_first(groups) %}{{ "(FROM grouped OFFSET 0)" if groups else "grouped" }}{% endmacro %}

@@ -34,9 +34,12 @@ sums AS (
         sum({{ times }}deviation * deviation) AS squared_deviations
     FROM (
         SELECT group_id, weight, actual - predicted AS miss, actual - center AS deviation
-        FROM usable JOIN centers USING (group_id)
+        -- The filter also tells the planner which side is the smaller.
+        FROM usable JOIN (SELECT group_id, center FROM centers WHERE n > 0) AS known USING (group_id)
     ) AS shifted
     GROUP BY group_id
 )
-SELECT sums.*, row_count, n, total_weight AS weight, greatest(abs(lowest), abs(highest)) AS largest
-FROM centers JOIN sums USING (group_id)
+SELECT
+    group_id, row_count, n, total_weight AS weight, absolute_errors, squared_errors, deviations, squared_deviations,
+    greatest(abs(lowest), abs(highest)) AS largest
+FROM centers LEFT JOIN sums USING (group_id)

@@ -23,12 +23,13 @@ from dbmine.families.evaluation.judging.columns import (
     weight_column,
 )
 from dbmine.families.evaluation.judging.curve import curve
-from dbmine.families.evaluation.judging.scores import score_tallies
 from dbmine.families.evaluation.measures.ranking import area_under
 
 SUMMARY = Shape(auc="DOUBLE", positive="VARCHAR", n="BIGINT", n_skipped="BIGINT")
 CURVE = Shape(**dict.fromkeys(("threshold", "fpr", "tpr", "precision", "lift"), "DOUBLE[]"), **SUMMARY.columns)
 _PROBABILITIES = re.compile(r"MAP\((.*), (?:DOUBLE|FLOAT|DECIMAL\(\d+, ?\d+\))\)", re.S)
+# Classes of other types are fed as text, which takes longer.
+_PLAIN_TYPES = ("BOOLEAN", "TINYINT", "UTINYINT", "SMALLINT", "INTEGER", "BIGINT", "FLOAT", "DOUBLE")
 # A score still counts as a probability after it was stored as a FLOAT, or rounded to two places.
 _ROUNDING = 0.00501
 
@@ -75,21 +76,24 @@ def roc(
     context = {
         "actual": labels,
         "as_numbers": holds_numbers(labels),
+        "is_fed_as_is": labels.type in _PLAIN_TYPES,
         "score": scores,
         "weight": weights,
         "probabilities": probabilities,
         "key_type": map_type and map_type[1],
     }
     feeds = {
-        "scores": ("group_id", "code", "score", *(["weight"] if weights else [])),
+        "scores": ("group_id", "actual", "score", *(["weight"] if weights else [])),
         "group_classes": ("group_id", "label", "row_count", "n", "gap", "rest_gap"),
-        "classes": (*classes.FEED, "code", "gap", "rest_gap"),
+        "classes": (*classes.FEED, "gap", "rest_gap"),
     }
     reads, trace = distinct(labels, scores, weights, probabilities), functools.partial(_traced, labels, positive, shape)
     return Run("evaluation/roc.sql", context, source, reads, feeds, trace, shape, groups, scans=2)
 
 
 def _traced(actual: Column, named: str | None, shape: Shape, job: Job) -> pa.Table | Deferred:
+    from dbmine.families.evaluation.judging.scores import score_tallies
+
     if not job.rows("group_classes").count:
         return NO_ROWS
     known = classes.Classes.fed(job, actual, f'column "{actual.name}"')
@@ -104,8 +108,7 @@ def _traced(actual: Column, named: str | None, shape: Shape, job: Job) -> pa.Tab
                 f'the classes of column "{actual.name}" are {listing(known.labels)}; '
                 "name the one that a high score stands for in positive"
             )
-    code = next((record["code"] for record in overall if record["label"] == positive), -1)
-    tallies = score_tallies(job, job.rows("scores"), code)
+    tallies = score_tallies(job, job.rows("scores"), positive)
     n = sum(record["n"] for record in here if record["label"] is not None)
     facts = {"positive": positive, "n": n, "n_skipped": sum(record["row_count"] for record in here) - n}
     if shape is SUMMARY:

@@ -54,3 +54,12 @@ def test_integers_do_not_overflow_and_dates_count_seconds(con):
 def test_refusals(con, a, p, message):
     with pytest.raises(dbmine.DbmineError, match=message):
         measured(con, a, p)
+
+
+@pytest.mark.parametrize(("function", "options"), [("regression_metrics", {}), ("roc", {"output": "summary"})])
+def test_groups_of_text_never_make_a_hash_table_of_the_source(con, tmp_path, function, options):
+    path = str(tmp_path / "scores.parquet")
+    con.execute(f"COPY (SELECT range % 3 || '' AS g, range % 2 AS a, random() AS s FROM range(3_000_000)) TO '{path}'")
+    con.execute(f"SET threads = 1; SET memory_limit = '30MB'; SET temp_directory = '{tmp_path}'")
+    found = getattr(dbmine, function)(path, "a", "s", weight="s", group_by=["g"], con=con, **options)
+    assert found["n"].fetchall() == [(1_000_000,)] * 3

@@ -44,6 +44,12 @@ def test_infinite_scores_rank_and_missing_ones_are_counted(con):
     assert (found[0]["auc"], found[0]["n"], found[0]["n_skipped"]) == (1, 3, 2)
 
 
+@pytest.mark.parametrize("kind", ["BOOLEAN", "UTINYINT", "HUGEINT", "FLOAT", "DECIMAL(4, 1)", "VARCHAR"])
+def test_the_positive_class_keeps_its_type(con, kind):
+    found = dbmine.roc(source(a=f"[1, 1, 0]::{kind}[]", s=[3, 2, 1]), "a", "s", output="summary", con=con)
+    assert found.fetchall() == con.sql(f"SELECT 1, 1::{kind}, 3, 0").fetchall()
+
+
 def test_one_class_has_no_auc(con):
     last = traced(con, [False, False], [1, 2])[-1]
     assert tuple(last.values())[1:7] == (1, None, 0, None, None, True)

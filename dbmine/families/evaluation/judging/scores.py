@@ -1,59 +1,93 @@
 """Tallies fed scores in descending order, a range of scores at a time, so that memory never holds all rows."""
 
 import math
-from collections.abc import Iterator
-from typing import Any
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import IO, Any, TypeAlias
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dbmine.core.jobs import Job, Rows
 from dbmine.families.evaluation.measures.ranking import ScoreTally
+
+Piece: TypeAlias = Sequence[NDArray[Any]]  # of some rows: the scores, which are positive, and perhaps the weights
 
 _BYTES_PER_ROW = 100  # while a range is sorted and tallied
 _WORTH_A_THREAD = 1 << 16
 _DRAWS_PER_RANGE = 1000
 
 
-def score_tallies(job: Job, rows: Rows, positive_code: int) -> Iterator[ScoreTally]:
-    """`rows` have `score`, the `code` of their class, and perhaps `weight`. Takes half of the free memory."""
+def score_tallies(job: Job, rows: Rows, positive: str | None) -> Iterator[ScoreTally]:
+    """`rows` have `score`, their `actual` class, and perhaps `weight`. Takes half of the free memory."""
     room = max(job.free_memory // 2 // _BYTES_PER_ROW, _WORTH_A_THREAD)
-    range_count = math.ceil(rows.count / room) * job.threads if rows.count > _WORTH_A_THREAD else 1
-    cuts = _cuts(rows, range_count)
-    ranges = list(zip([None, *cuts], [*cuts, -math.inf], strict=True))
-    for first in range(0, len(ranges), job.threads):
-        job.report(f"sorting scores, part {first + 1} of {len(ranges)}")
-        wave = ranges[first : first + job.threads]
-        for tallies in job.map(lambda bounds: _range_tallies(job, rows, positive_code, *bounds), wave):
-            yield from (tally for tally in tallies if len(tally.scores))
+    lows = _range_lows(rows, math.ceil(rows.count / room) * job.threads if rows.count > _WORTH_A_THREAD else 1)
+    if rows.count <= room:
+        yield from _by_range(job, lows, lambda _: _pieces(job, rows, positive))
+    else:
+        with job.scratch_file() as file:
+            yield from _by_range(job, lows, _filed(file, _pieces(job, rows, positive), lows))
 
 
-def _cuts(rows: Rows, range_count: int) -> list[float]:
+def _range_lows(rows: Rows, range_count: int) -> NDArray[np.float64]:
     """Descending scores that part the rows about evenly. They come from a sample, as no result depends on them."""
     if range_count == 1:
-        return []
+        return np.array([-math.inf])
     chance, share = np.random.default_rng(0), range_count * _DRAWS_PER_RANGE / rows.count
     drawn = [chance.choice(scores.to_numpy(), math.ceil(share * len(scores))) for scores in rows.column("score")]
     sample = np.sort(np.concatenate(drawn))
-    cuts = np.unique(sample[np.arange(1, range_count) * len(sample) // range_count])
-    return [float(cut) for cut in cuts[::-1] if cut > -math.inf]
+    return np.unique([-math.inf, *sample[np.arange(1, range_count) * len(sample) // range_count]])[::-1]
 
 
-def _range_tallies(job: Job, rows: Rows, positive_code: int, high: float | None, low: float) -> list[ScoreTally]:
-    """The scores between the bounds, and then those equal to `low`, which are only summed: they may be most rows."""
-    inside: list[list[NDArray[Any]]] = []
-    at_low = np.zeros(2)
+def _pieces(job: Job, rows: Rows, positive: str | None) -> Iterator[Piece]:
     for batch in rows.batches():
-        if job.stop[0]:
-            return []
-        scores = batch["score"].to_numpy()
-        columns = [scores, batch["code"].to_numpy() == positive_code]
-        columns += [batch["weight"].to_numpy()] if "weight" in batch.schema.names else []
+        job.report("sorting scores")
+        is_positive = pc.equal(batch["actual"], pa.scalar(positive).cast(batch["actual"].type))
+        weights = [batch["weight"].to_numpy()] if "weight" in batch.schema.names else []
+        yield batch["score"].to_numpy(), is_positive.to_numpy(zero_copy_only=False), *weights
+
+
+def _filed(file: IO[bytes], pieces: Iterable[Piece], lows: NDArray[np.float64]) -> Callable[[int], Iterator[Piece]]:
+    """Write each piece in order, and return what reads a range's rows alone."""
+    ends, lock = [], threading.Lock()
+    for piece in pieces:
+        order = np.argsort(piece[0])
+        records = np.rec.fromarrays([column[order] for column in piece])
+        record = np.dtype(records.dtype.descr)
+        ends.append(file.tell() + np.append(len(order), records["f0"].searchsorted(lows)) * record.itemsize)
+        file.write(records.tobytes())
+
+    def read(number: int) -> Iterator[Piece]:
+        for offsets in ends:
+            with lock:
+                found = np.frombuffer(file.read(offsets[number] - file.seek(offsets[number + 1])), record)
+            yield [found[name] for name in record.names or ()]
+
+    return read
+
+
+def _by_range(job: Job, lows: NDArray[np.float64], read: Callable[[int], Iterator[Piece]]) -> Iterator[ScoreTally]:
+    def tallied(number: int) -> list[ScoreTally]:
+        return _range_tallies(read(number), lows[number], lows[number - 1] if number else None)
+
+    for first in range(0, len(lows), job.threads):
+        for tallies in job.map(tallied, range(len(lows))[first : first + job.threads]):
+            yield from (tally for tally in tallies if len(tally.scores))
+
+
+def _range_tallies(pieces: Iterable[Piece], low: float, high: float | None) -> list[ScoreTally]:
+    """The scores between the bounds, and then those equal to `low`, which are only summed: they may be most rows."""
+    inside: list[Piece] = []
+    at_low = np.zeros(2)
+    for piece in pieces:
+        scores, is_positive, *weights = piece
         places = np.flatnonzero(scores > low if high is None else (scores > low) & (scores < high))
-        inside.append([column.take(places) for column in columns])
+        inside.append([column.take(places) for column in piece])
         tied = np.flatnonzero(scores == low)
-        at_low += np.bincount(columns[1][tied], columns[2][tied] if columns[2:] else None, 2)
-    joined = [np.concatenate(pieces) for pieces in zip(*inside, strict=True)]
+        at_low += np.bincount(is_positive[tied], weights[0][tied] if weights else None, 2)
+    joined = [np.concatenate(columns) for columns in zip(*inside, strict=True)]
     inside.clear()
     tallies = [ScoreTally.of_rows(*joined)] if joined else []
     return [*tallies, ScoreTally(np.array([low]), at_low[1:], at_low[:1])] if at_low.any() else tallies
