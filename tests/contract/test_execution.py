@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import duckdb
 import pytest
 
+from dbmine.core.plans import StreamShape
+from dbmine.core.registry import FUNCTIONS
 from dbmine.engine import runs
 from dbmine.engine.run import LiveRun
 from tests.contract.examples import ALL, WITH_SOURCE, over, same
@@ -77,4 +79,7 @@ def test_nothing_outlives_the_next_call(shop, example, monkeypatch):
             rows(shop, slow.sql)
         timer.join()
     rows(shop, example.sql)
+    if any(isinstance(shape, StreamShape) for shape in FUNCTIONS[example.function].shapes):
+        # Nothing tells a run that rows have ceased to stream past it.
+        rows(shop, "FROM dbmine.profile('customers')")
     assert held_runs() <= before
