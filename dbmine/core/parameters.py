@@ -179,4 +179,5 @@ Categorical = Annotated[list[str] | None, Labels, "Numeric columns to treat as c
 Columns = Annotated[list[str] | None, "The columns to use. By default, all that suit."]
 FitOn = Annotated[Table | None, "Takes the statistics from this source instead, so that test rows never leak in."]
 Prefix = Annotated[str, "Goes before the names of the added columns."]
+Weight = Annotated[str | None, "A column that says how many rows each row counts as. At 0 or NULL it is left out."]
 Seed = Annotated[int, Range(0), "The same seed gives the same result."]

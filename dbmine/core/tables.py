@@ -165,6 +165,12 @@ class Table:
             raise DbmineError(f'column "{column.name}" of {self.label} is {column.type}, but numbers are needed')
         return column
 
+    def weights(self, name: str | None) -> Column | None:
+        column = None if name is None else self.numeric(name)
+        if column and column.is_temporal:
+            raise DbmineError(f'column "{column.name}" is {column.type}, but weights are numbers')
+        return column
+
 
 def refuse_clashes(kept: Iterable[Column], added: Iterable[str], remedy: str) -> None:
     """A result holds the user's `kept` columns and the `added` ones, so no name may be in both."""

@@ -36,14 +36,10 @@ class Block(NamedTuple):
     def take(self, rows: NDArray[np.intp]) -> "Block":
         return Block._make([array.take(rows, axis=-1) for array in self])
 
-    def part(self, start: int, stop: int) -> "Block":
-        """A view, which is not contiguous until it is `joined`."""
-        return Block._make([array[..., start:stop] for array in self])
-
 
 def joined(blocks: Sequence[Block]) -> Block:
     if len(blocks) == 1:
-        return Block(*map(np.ascontiguousarray, blocks[0]))
+        return blocks[0]
     return Block(*[np.ascontiguousarray(np.concatenate(arrays, axis=-1)) for arrays in zip(*blocks, strict=True)])
 
 
@@ -65,10 +61,10 @@ class Shelf:
         self._file, self._lock = file, threading.Lock()
 
     def keep(self, block: Block) -> Piece:
-        layout, whole = [(array.shape, array.dtype) for array in block], joined([block])
+        layout = [(array.shape, array.dtype) for array in block]
         with self._lock:
             start = self._file.seek(0, 2)
-            self._file.writelines(array.data for array in whole if array.size)
+            self._file.writelines(array.data for array in block if array.size)
 
         def read() -> Block:
             arrays = [np.empty(shape, dtype) for shape, dtype in layout]

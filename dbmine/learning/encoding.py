@@ -15,13 +15,15 @@ from numpy.typing import NDArray
 from dbmine.core.jobs import Job, Rows
 from dbmine.core.tables import Column
 from dbmine.learning import screening
-from dbmine.learning.blocks import Block, Piece, Shelf, block_rows, coalesced, in_memory
+from dbmine.learning.blocks import Block, Piece, Shelf, block_rows, in_memory
+from dbmine.learning.cohorts import Cohorts
 from dbmine.learning.dataset import KEPT_SHARE, Dataset, row_bytes
 from dbmine.learning.problem import Problem
 from dbmine.learning.vocabulary import Vocabulary, declared
 from dbmine.tallies.classes import MOST_CLASSES
 
 _BYTES_PER_LEVEL = 400
+_BUCKET_BYTES = 16 << 20
 
 
 @dataclass(eq=False)
@@ -29,16 +31,23 @@ class Encoded:
     job: Job
     problem: Problem
     vocabulary: Vocabulary
-    pieces: dict[int, list[Piece]]  # by group
-    fed: NDArray[np.int64]  # how many rows each group has, with those that lack a target or a weight
+    pieces: dict[int, list[Piece]]  # by bucket
+    cohorts: Cohorts
+
+    @property
+    def fed(self) -> NDArray[np.int64]:
+        """How many rows each group has, with those that lack a target or a weight."""
+        return self.cohorts.sizes
 
     def dataset(self, group: int = 0) -> Dataset:
-        if not (pieces := self.pieces.get(group)):
+        """Groups are quickest in their order."""
+        pieces = self.pieces[self.cohorts.bucket_of(group)]
+        if self.problem.groups:
+            pieces = self.cohorts.pieces(group, pieces)
+        if not pieces:
             raise screening.nothing_to_learn(self.problem)
-        if not self.problem.groups:
-            return Dataset.of(self.job, self.problem, self.vocabulary, pieces)
-        pieces = coalesced(pieces, block_rows(self.job, row_bytes(self.problem)))
-        return Dataset.gathered(self.job, self.problem, self.vocabulary, pieces)
+        make = Dataset.gathered if self.problem.groups and len(pieces) > 1 else Dataset.of
+        return make(self.job, self.problem, self.vocabulary, pieces)
 
 
 @contextlib.contextmanager
@@ -48,7 +57,7 @@ def encoded(job: Job, problem: Problem, rows: Rows) -> Iterator[Encoded]:
     nbytes = rows.count * row_bytes(problem)
     fits = nbytes <= job.free_memory * KEPT_SHARE
     with contextlib.nullcontext() if fits else job.scratch_file() as file:
-        encoder = _Encoder(job, problem, rows.count, Shelf(file) if file else None)
+        encoder = _Encoder(job, problem, _group_sizes(problem, rows), Shelf(file) if file else None)
         result = encoder.encode(rows)
         job.hold(result, nbytes if fits else 0)
         all_pieces = list(itertools.chain.from_iterable(result.pieces.values()))
@@ -78,15 +87,17 @@ class _Dictionary:
 
 
 class _Encoder:
-    def __init__(self, job: Job, problem: Problem, count: int, shelf: Shelf | None) -> None:
+    def __init__(self, job: Job, problem: Problem, sizes: NDArray[np.int64], shelf: Shelf | None) -> None:
         self._job, self._problem, self._shelf = job, problem, shelf
         self._classes = _Dictionary(job, problem.features.target)
         self._dictionaries = [_Dictionary(job, column) for column in problem.features.categories]
-        # With groups, a block falls into a piece for each. Those should not be tiny.
-        self._rows = block_rows(job, row_bytes(problem)) if not problem.groups else count
+        self._rows = block_rows(job, row_bytes(problem))
+        bucket_rows = min(_BUCKET_BYTES, job.free_memory // 6) // row_bytes(problem)
+        self._cohorts = Cohorts(sizes, bucket_rows, self._rows)
+        if problem.groups:  # a block falls into a piece for each bucket, and those should not be tiny
+            self._rows = max(self._rows, bucket_rows // job.threads)
         self._lock = threading.Lock()
         self._pieces: dict[int, list[Piece]] = defaultdict(list)
-        self._fed = np.zeros(0 if problem.groups else 1, np.int64)
 
     @property
     def present(self) -> list[int]:
@@ -106,34 +117,20 @@ class _Encoder:
                     return
                 self._file(batch)
 
-        self._job.map(work, range(self._job.threads if rows.count > 2 * self._rows or self._problem.groups else 1))
+        self._job.map(work, range(self._job.threads if rows.count > 2 * self._rows else 1))
         levels = [list(dictionary.codes) for dictionary in self._dictionaries]
         vocabulary = Vocabulary(self._problem.features, list(self._classes.codes), levels)
-        return Encoded(self._job, self._problem, vocabulary, self._pieces, self._fed)
+        return Encoded(self._job, self._problem, vocabulary, self._pieces, self._cohorts)
 
     def _file(self, batch: pa.RecordBatch) -> None:
-        fed = np.bincount(batch["cohort"].to_numpy()) if self._problem.groups else np.array([len(batch)])
         if batch["target"].null_count:
             batch = batch.filter(batch["target"].is_valid())
-        keep = self._shelf.keep if self._shelf else in_memory
-        pieces = [(group, keep(block)) for group, block in self._by_group(batch) if block.size]
+        block, keep = self._block(batch), self._shelf.keep if self._shelf else in_memory
+        parts = self._cohorts.split(block) if self._problem.groups else [(0, block)]
+        pieces = [(bucket, keep(part)) for bucket, part in parts if part.size]
         with self._lock:
-            self._fed = np.pad(self._fed, (0, max(len(fed) - len(self._fed), 0)))
-            self._fed[: len(fed)] += fed
-            for group, piece in pieces:
-                self._pieces[group].append(piece)
-
-    def _by_group(self, batch: pa.RecordBatch) -> Iterator[tuple[int, Block]]:
-        block = self._block(batch)
-        if not self._problem.groups:
-            yield 0, block
-            return
-        groups = batch["cohort"].to_numpy()
-        sizes = np.bincount(groups)
-        block = block.take(np.argsort(groups.astype(np.min_scalar_type(len(sizes))), kind="stable"))
-        ends = np.cumsum(sizes)
-        for group in np.flatnonzero(sizes).tolist():
-            yield group, block.part(ends[group] - sizes[group], ends[group])
+            for bucket, piece in pieces:
+                self._pieces[bucket].append(piece)
 
     def _block(self, batch: pa.RecordBatch) -> Block:
         features, size = self._problem.features, len(batch)
@@ -148,7 +145,18 @@ class _Encoder:
             target = np.array(batch["target"])
         weights = np.array(batch["weight"]) if self._problem.weight else np.ones(size)
         numbers = _stacked(batch, features.number_names, np.float64)
-        return Block(numbers, codes, target, weights, _stacked(batch, list(self._problem.keys), np.uint64))
+        keys = [*self._problem.keys, *(["cohort"] if self._problem.groups else [])]
+        return Block(numbers, codes, target, weights, _stacked(batch, keys, np.uint64))
+
+
+def _group_sizes(problem: Problem, rows: Rows) -> NDArray[np.int64]:
+    if not problem.groups:
+        return np.array([rows.count])
+    sizes = np.zeros(0, np.int64)
+    for groups in rows.column("cohort") if rows.count else ():
+        sizes, earlier = np.bincount(groups, minlength=len(sizes)), sizes
+        sizes[: len(earlier)] += earlier
+    return sizes
 
 
 def _stacked(batch: pa.RecordBatch, names: list[str], dtype: type) -> NDArray[Any]:

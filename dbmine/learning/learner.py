@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeVar
 
 from dbmine.core.errors import DbmineError, listing, suggestion
-from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Labels, Parameter, Source
+from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Labels, Parameter, Source, Weight
 from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
 from dbmine.learning.dataset import Dataset
-from dbmine.learning.problem import ClassWeight, Problem, Weight
+from dbmine.learning.problem import ClassWeight, Problem
 from dbmine.learning.training import Tally, training_run
 from dbmine.models.form import Fitted
 from dbmine.models.format import WRITTEN

@@ -18,7 +18,6 @@ def _is_class_weight(given: Any) -> bool:
     return isinstance(given, str) and given.lower() == "balanced"
 
 
-Weight = Annotated[str | None, "A column that says how many rows each row counts as. At 0 or NULL it is left out."]
 ClassWeight = Annotated[
     object,
     Structure("'balanced', or a MAP from classes to numbers above 0", _is_class_weight),
@@ -51,7 +50,7 @@ class Problem:
         reserved: Sequence[Column] = (),
     ) -> "Problem":
         groups, aim, forced = source.pick(group_by), source.column(target), source.pick(categorical)
-        weights = (source.numeric(weight),) if weight is not None else ()
+        weights = [*filter(None, [source.weights(weight)])]
         if aim in (*groups, *weights):
             raise DbmineError(f'column "{aim.name}" is the target, and cannot also be in group_by or weight')
         as_categories = [column.name for column in (*forced, *([aim] if classifies else []))]

@@ -1,7 +1,7 @@
 {# A run that is fed the cells of a confusion matrix, and the classes of all groups together. #}
 {% extends "engine/run.sql" %}
-{% from "evaluation/rows.sql" import class_of, class_text, weight_of %}
-{% from "fragments/values.sql" import refuse %}
+{% from "evaluation/rows.sql" import class_of, class_text %}
+{% from "fragments/values.sql" import refuse, weight_of %}
 
 {% block prepare %}
 outcomes AS NOT MATERIALIZED (

@@ -1,6 +1,5 @@
 {% extends "engine/numbers.sql" %}
-{% from "evaluation/rows.sql" import joined_first, weight_of %}
-{% from "fragments/values.sql" import present_number %}
+{% from "fragments/values.sql" import present_number, weight_of %}
 
 {% block prepare %}
 estimates AS NOT MATERIALIZED (
@@ -9,7 +8,7 @@ estimates AS NOT MATERIALIZED (
         {{ present_number(actual) }} AS actual,
         {{ present_number(predicted) }} AS predicted,
         {{ weight_of(function, weight) }} AS weight
-    FROM {{ joined_first(run.groups) }}
+    FROM grouped
 ),
 error_sums AS (
 {% with is_weighted = weight is not none %}{% include "tallies/errors.sql" %}{% endwith %}

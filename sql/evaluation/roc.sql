@@ -1,6 +1,6 @@
 {% extends "engine/run.sql" %}
-{% from "evaluation/rows.sql" import class_of, class_text, joined_first, weight_of %}
-{% from "fragments/values.sql" import present_number %}
+{% from "evaluation/rows.sql" import class_of, class_text %}
+{% from "fragments/values.sql" import present_number, weight_of %}
 
 {% block prepare %}
 {% set label = class_text(actual, "actual", as_numbers) %}
@@ -14,7 +14,7 @@ outcomes AS NOT MATERIALIZED (
         CASE WHEN cardinality({{ probabilities.sql }}) = 2 THEN 1 END AS whole,
         {% endif %}
         {{ weight_of(function, weight) }} AS weight
-    FROM {{ joined_first(run.groups) }}
+    FROM grouped
 ),
 -- `gap` is how far the scores of a class's rows are from their probabilities of that class,
 -- and `rest_gap` from those of the other class, where there are two.

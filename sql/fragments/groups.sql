@@ -22,7 +22,8 @@ group_keys AS MATERIALIZED (
 ),
 grouped AS NOT MATERIALIZED (
     SELECT group_keys.__dbmine_group, picked.*
-    FROM picked JOIN group_keys ON
+    -- Passing through one row makes the keys look few. Else DuckDB may take the source for the smaller side, and hash it.
+    FROM picked JOIN (SELECT unnest(list(group_keys), max_depth := 2) FROM group_keys) AS group_keys ON
         {% for _ in groups %}
         {{ "AND " if not loop.first }}picked.__dbmine_key_{{ loop.index }} IS NOT DISTINCT FROM group_keys.__dbmine_key_{{ loop.index }}
         {% endfor %}

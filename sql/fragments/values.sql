@@ -67,7 +67,15 @@ CAST({{ value(column, expression) }}{{ " + 0" if column.is_float }} AS VARCHAR)
 {# Raises dbmine's own error from SQL. #}
 {% macro refuse(function, message) %}error({{ ("dbmine." ~ function ~ ": " ~ message) | literal }}){% endmacro %}
 
-{# The same about one of `columns`, whose position from 1 is known only to SQL. #}
+{# A row's weight as a DOUBLE, which is NULL if it is missing. #}
+{% macro weight_of(function, column) %}
+{% if column %}
+CASE WHEN {{ number(column) }} >= 0 AND isfinite({{ number(column) }}) THEN {{ number(column) }} WHEN {{ value(column) }} IS NOT NULL THEN {{
+    refuse(function, 'column "' ~ column.name ~ '" has a negative or infinite value, but weights are finite and at least 0') }} END
+{%- else %}CAST(1 AS DOUBLE){% endif %}
+{% endmacro %}
+
+{# Raises dbmine's own error about one of `columns`, whose position from 1 is known only to SQL. #}
 {% macro refuse_column(function, columns, position, complaint) %}
 error({{ ("dbmine." ~ function ~ ': column "') | literal }} || {{ columns | map(attribute="name") | list | literal }}[{{ position }}] || {{ ('" ' ~ complaint) | literal }})
 {%- endmacro %}

@@ -1,7 +1,7 @@
 {# A run over the CTE `training`: a problem's `target`, `weight`, numbers x1, x2... and categories c1, c2...
    A row that cannot be learned from has a NULL target. #}
 {% extends "engine/run.sql" %}
-{% from "fragments/values.sql" import fed_category, number, present_number, refuse %}
+{% from "fragments/values.sql" import fed_category, number, refuse, weight_of %}
 
 {% block prepare %}
 {% set features = problem.features %}
@@ -18,13 +18,8 @@ training AS NOT MATERIALIZED (
         __dbmine_group AS cohort,
         {% endif %}
         {% if problem.weight %}
-        {% set weight = present_number(problem.weight) %}
-        CASE
-            WHEN {{ weight }} < 0 OR isinf({{ weight }}) THEN {{ refuse(
-                function, 'the weight "' ~ problem.weight.name ~ '" has a negative or infinite value') }}
-            WHEN {{ weight }} > 0 THEN {{ target }}
-        END AS target,
-        {{ weight }} AS weight
+        CASE WHEN {{ weight_of(function, problem.weight) }} > 0 THEN {{ target }} END AS target,
+        {{ number(problem.weight) }} AS weight
         {%- else %}
         {{ target }} AS target
         {%- endif %}

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 import dbmine
-from dbmine.core.templates import identifier, literal
+from dbmine.core.templates import literal
 from dbmine.learning.learner import LEARNERS
 from tests.contract.examples import outcome, same
 from tests.support import rows
@@ -205,7 +205,7 @@ def test_a_damaged_model_is_refused_or_harmless(con, name):
 @every_learner
 def test_identifiers_are_refused_unless_named(con, name):
     target = targets(name)[0]
-    con.execute(f"""CREATE TABLE keyed AS SELECT rowid AS position, 'user ' || hash(rowid) % 5000 AS {identifier("who's")},
+    con.execute(f"""CREATE TABLE keyed AS SELECT rowid AS position, 'user ' || hash(rowid) % 5000 AS "who's",
         hash(rowid) // 99 AS "OrderId", x, n, store, {target} FROM train WHERE hash(rowid) % 3 > 0""")
     for options in ("", ", group_by := ['store']"):
         refusal = outcome(con, f"FROM dbmine.{name}('keyed', '{target}', exclude := ['n']{options})")

@@ -16,8 +16,8 @@ def model(con, select, column, options=""):
 
 @both_routes
 def test_rows_without_a_target_or_a_weight_are_counted(con, route):
-    select = """FROM (VALUES ('a', 1.0::DOUBLE, 1.0::DOUBLE), ('b', 0, 2), (NULL, 1, 3), ('c', NULL, 1), ('d', 'nan', 1),
-        ('e', 2, 0), ('f', 2, NULL), ('g', 2, 'nan')) AS t(c, y, w)"""
+    select = """FROM (VALUES ('a', 1.0::DOUBLE, 1.0::DOUBLE), ('b', 0, 2), (NULL, 1, 3), ('c', NULL, 1),
+        ('d', 'nan', 1), ('e', 2, 0), ('f', 2, NULL), ('g', 2, 'nan')) AS t(c, y, w)"""
     found = model(con, select, "n_rows, n_skipped, signature.target.y, signature.features.c", route + ", weight := 'w'")
     assert found == (3, 5, [0, 1], ["a", "b"])
 
@@ -36,7 +36,7 @@ def test_levels_keep_their_type_and_a_stated_order(con, route):
     [
         ("SELECT 1 AS x, NULL::INT AS y", "", 'no row of t has a value of "y"'),
         ("SELECT 1 AS x, 1 AS y, 0 AS w", ", weight := 'w'", 'and a "w" above 0'),
-        ("SELECT 1 AS x, 1 AS y, -1 AS w", ", weight := 'w'", 'the weight "w" has a negative or infinite value'),
+        ("SELECT 1 AS x, 1 AS y, -1 AS w", ", weight := 'w'", 'column "w" has a negative or infinite value'),
         ("SELECT 1 AS x, 1 AS y, 'a' AS w", ", weight := 'w'", 'column "w" of t is VARCHAR, but numbers are needed'),
         ("SELECT 1 AS x, 1 AS y", ", weight := 'y'", "is the target, and cannot also be"),
         ("SELECT 1 AS x, range / 7 AS y FROM range(99)", "", "99 values in 99 rows, too many for classes; use linear"),

@@ -6,11 +6,11 @@ import pyarrow as pa
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
-from dbmine.core.parameters import GroupBy, Source
+from dbmine.core.parameters import GroupBy, Source, Weight
 from dbmine.core.plans import Plan, Shape
 from dbmine.core.records import table_of
 from dbmine.core.registry import table_function
-from dbmine.families.evaluation.judging.columns import Actual, ClassPair, Positive, Predicted, Weight, weight_column
+from dbmine.families.evaluation.judging.columns import Actual, ClassPair, Positive, Predicted
 from dbmine.families.evaluation.judging.confusion import Cells, confusion_run
 from dbmine.families.evaluation.measures.classification import class_measures, classification_measures
 
@@ -57,7 +57,7 @@ def classification_metrics(
     Example:
         FROM dbmine.classification_metrics('scored', 'churned', 'prediction')
     """
-    pair, weights = ClassPair.of(source, actual, predicted), weight_column(source, weight)
+    pair, weights = ClassPair.of(source, actual, predicted), source.weights(weight)
     if positive is not None and output == "classes":
         raise DbmineError("output := 'classes' takes each class in turn as the positive one, so drop positive")
     report, shape = (_per_class, CLASSES) if output == "classes" else (functools.partial(_summary, positive), SUMMARY)

@@ -6,10 +6,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dbmine.core.jobs import Job
-from dbmine.core.parameters import GroupBy, Source
+from dbmine.core.parameters import GroupBy, Source, Weight
 from dbmine.core.plans import Plan, Shape
 from dbmine.core.registry import table_function
-from dbmine.families.evaluation.judging.columns import Actual, ClassPair, Predicted, Weight, weight_column
+from dbmine.families.evaluation.judging.columns import Actual, ClassPair, Predicted
 from dbmine.families.evaluation.judging.confusion import Cells, confusion_run
 
 COUNTS = Shape(actual="VARCHAR", predicted="VARCHAR", count="BIGINT")
@@ -36,7 +36,7 @@ def confusion_matrix(
     Example:
         FROM dbmine.confusion_matrix('scored', 'churned', 'prediction')
     """
-    pair, weights = ClassPair.of(source, actual, predicted), weight_column(source, weight)
+    pair, weights = ClassPair.of(source, actual, predicted), source.weights(weight)
     report = functools.partial(_matrix, pair.has_one_type, weights is not None)
     types = {"actual": pair.actual.type, "predicted": pair.predicted.type}
     return confusion_run(source, pair, weights, source.pick(group_by), report, WEIGHTS if weights else COUNTS, types)

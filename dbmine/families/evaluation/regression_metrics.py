@@ -7,12 +7,12 @@ import pyarrow as pa
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
-from dbmine.core.parameters import GroupBy, Source
+from dbmine.core.parameters import GroupBy, Source, Weight
 from dbmine.core.plans import NO_ROWS, Deferred, Plan, Run, Shape
 from dbmine.core.records import fed_records, table_of
 from dbmine.core.registry import table_function
 from dbmine.core.tables import Column, refuse_clashes
-from dbmine.families.evaluation.judging.columns import Weight, distinct, weight_column
+from dbmine.families.evaluation.judging.columns import distinct
 from dbmine.families.evaluation.measures.regression import ErrorSums, regression_measures
 from dbmine.tallies.numbers import TOO_LARGE, require_squares
 
@@ -44,7 +44,7 @@ def regression_metrics(
     Example:
         FROM dbmine.regression_metrics('scored', 'spend', 'predicted_spend')
     """
-    groups, weights = source.pick(group_by), weight_column(source, weight)
+    groups, weights = source.pick(group_by), source.weights(weight)
     truth, estimate = source.numeric(actual), source.numeric(predicted)
     if truth.is_temporal != estimate.is_temporal:
         raise DbmineError(

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from dbmine.core.errors import DbmineError, listing
 from dbmine.core.jobs import Job
-from dbmine.core.parameters import GroupBy, Source
+from dbmine.core.parameters import GroupBy, Source, Weight
 from dbmine.core.plans import NO_ROWS, Deferred, Plan, Run, Shape
 from dbmine.core.records import fed_records, table_of
 from dbmine.core.registry import table_function
@@ -16,11 +16,9 @@ from dbmine.families.evaluation.judging import classes
 from dbmine.families.evaluation.judging.columns import (
     Actual,
     Positive,
-    Weight,
     class_column,
     distinct,
     holds_numbers,
-    weight_column,
 )
 from dbmine.families.evaluation.judging.curve import curve
 from dbmine.families.evaluation.measures.ranking import area_under
@@ -66,7 +64,7 @@ def roc(
     Example:
         FROM dbmine.roc('scored', 'churned', 'score')
     """
-    groups, weights = source.pick(group_by), weight_column(source, weight)
+    groups, weights = source.pick(group_by), source.weights(weight)
     labels, scores = class_column(source, actual), source.numeric(score)
     shape = SUMMARY if output == "summary" else CURVE
     refuse_clashes(groups, shape.columns, "rename it")

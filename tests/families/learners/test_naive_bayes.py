@@ -59,7 +59,8 @@ def test_units_and_offsets_change_nothing(con, scale, shift):
 
 def test_a_rough_centre_makes_it_fetch_the_rows(con):
     con.execute("""CREATE TABLE t AS
-        SELECT if(range < 2000, NULL, 1e12 + range % 2 * 10 + range // 2 % 2)::DOUBLE AS x, range % 2 AS y FROM range(6000)""")
+        SELECT if(range < 2000, NULL, 1e12 + range % 2 * 10 + range // 2 % 2)::DOUBLE AS x, range % 2 AS y
+        FROM range(6000)""")
     ((parameters,),) = rows(con, "SELECT parameters FROM dbmine.naive_bayes('t', 'y')")
     assert parameters["means"] == [1e12 + 0.5, 1e12 + 10.5]
     assert parameters["deviations"] == pytest.approx([0.5, 0.5])
@@ -86,7 +87,7 @@ def test_values_that_cannot_be_squared_are_named(con, scale, complaint):
 
 def test_the_description_and_a_reason(con):
     con.execute(
-        "CREATE TABLE t(x INT, c TEXT, y TEXT); INSERT INTO t VALUES (1, 'a', 'no'), (3, 'a', 'no'), (4, 'b', 'yes'), (8, 'a', 'yes')"
+        "CREATE TABLE t AS FROM (VALUES (1, 'a', 'no'), (3, 'a', 'no'), (4, 'b', 'yes'), (8, 'a', 'yes')) AS t(x, c, y)"
     )
     con.execute("CREATE TABLE model AS FROM dbmine.naive_bayes('t', 'y')")
     assert rows(con, "SELECT description FROM model")[0][0].splitlines() == [

@@ -10,14 +10,6 @@ from dbmine.core.tables import Column, Kind, Table
 Actual = Annotated[str, Labels, "The column of true classes."]
 Predicted = Annotated[str, Labels, "The column of predicted classes."]
 Positive = Annotated[str | None, Value, "The class of interest. Of two it is by default true, else 1, else the rarer."]
-Weight = Annotated[str | None, "A column of row weights, each finite and at least 0."]
-
-
-def weight_column(source: Table, name: str | None) -> Column | None:
-    column = None if name is None else source.numeric(name)
-    if column and column.is_temporal:
-        raise DbmineError(f'column "{column.name}" is {column.type}, but weights are numbers')
-    return column
 
 
 def class_column(source: Table, name: str) -> Column:
