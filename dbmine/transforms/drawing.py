@@ -25,7 +25,7 @@ Counts: TypeAlias = NDArray[np.int64]
 
 DRAWN = Shape(label="INTEGER")
 LABEL = f"{RESULT}.label"  # SQL for what a row drew
-_BYTES_PER_ROW = 64
+BYTES_PER_ROW = 64
 _BLOCK = 1 << 15
 
 
@@ -104,7 +104,7 @@ def drawn(
     hashed = macro("transforms/hashes.sql", "hashed")
     fed = {"content": hashed(units or [column for column in source.columns if column not in groups])}
     fed |= {name: hashed(columns) for name, columns in (("stratum", strata), ("cohort", groups)) if columns}
-    label = functools.partial(_unit_labels if units else _row_labels, divide, seed)
+    label = functools.partial(unit_labels if units else row_labels, divide, seed)
     algorithm = functools.partial(_draw, label, bool(strata), bool(groups))
     kept = None if added else f"{LABEL} > 0"
     return by_position(source, fed, algorithm, DRAWN, added or {}, kept, LABEL if repeats else None)
@@ -112,7 +112,7 @@ def drawn(
 
 def _draw(label: Callable[[Hashes, Hashes | None], Counts], stratified: bool, grouped: bool, job: Job) -> pa.Table:
     rows = job.rows(FEED)
-    job.require(rows.count * _BYTES_PER_ROW, f"drawing lots for {rows.count:,} rows", "filter the source")
+    job.require(rows.count * BYTES_PER_ROW, f"drawing lots for {rows.count:,} rows", "filter the source")
     labels = np.zeros(rows.count, np.int32)
     if rows.count:
         read = column_reader(rows)
@@ -123,11 +123,11 @@ def _draw(label: Callable[[Hashes, Hashes | None], Counts], stratified: bool, gr
     return pa.table({"label": labels})
 
 
-def _row_labels(divide: Callable[[Lots], Counts], seed: int, contents: Hashes, strata: Hashes | None) -> Counts:
+def row_labels(divide: Callable[[Lots], Counts], seed: int, contents: Hashes, strata: Hashes | None) -> Counts:
     return divide(Lots(contents, strata, seed))
 
 
-def _unit_labels(divide: Callable[[Lots], Counts], seed: int, keys: Hashes, strata: Hashes | None) -> Counts:
+def unit_labels(divide: Callable[[Lots], Counts], seed: int, keys: Hashes, strata: Hashes | None) -> Counts:
     units, unit_of_row = _distinct(keys)
     if strata is not None:  # a unit belongs to the stratum that most of its rows have
         stratum_of_row, sizes = _numbered(strata, seed)

@@ -1,0 +1,1 @@
+"""Fits learners on some rows and measures them on the others."""

@@ -1,0 +1,110 @@
+"""Which rows each fit learns from, and which it is measured on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dbmine.core.errors import DbmineError
+from dbmine.core.parameters import Labels, Range
+from dbmine.core.tables import Column, Table
+from dbmine.core.templates import macro
+from dbmine.learning.dataset import Dataset
+from dbmine.learning.problem import Problem
+from dbmine.transforms.drawing import BYTES_PER_ROW, Counts, Lots, refuse_shortage, row_labels, share_of, unit_labels
+
+Folds = Annotated[int | None, Range(2), "For `kfold`: how many. By default, 10."]
+TestFraction = Annotated[
+    float | None, Range(0, 1, above=True), "For `holdout`: the share of rows that is held out. By default, 0.3."
+]
+KeepTogether = Annotated[
+    list[str] | None,
+    Labels,
+    "Rows that are equal in these columns are held out together. They are no features unless `columns` names them.",
+]
+
+_BOOTSTRAP_SAMPLES = 50
+_MOST_LEFT_OUT = 10_000
+
+
+@dataclass(frozen=True)
+class Fold:
+    repeat: int
+    number: int
+    count: int  # how many folds its repeat has
+    copies: NDArray[Any]  # how often the fit sees each row of the dataset. Those that it never sees are held out.
+
+
+@dataclass(frozen=True)
+class Design:
+    method: str
+    folds: int
+    test_fraction: float
+    repeats: int
+    units: tuple[Column, ...]
+    seed: int
+
+    @classmethod
+    def of(
+        cls,
+        method: str,
+        folds: int | None,
+        test_fraction: float | None,
+        repeats: int | None,
+        units: tuple[Column, ...],
+        seed: int,
+    ) -> "Design":
+        for name, given, owner in (("folds", folds, "kfold"), ("test_fraction", test_fraction, "holdout")):
+            if given is not None and method != owner:
+                raise DbmineError(f"{name} goes with method := '{owner}'")
+        if method == "leave_one_out" and repeats not in (None, 1):
+            raise DbmineError("method := 'leave_one_out' gives the same result each time, so drop repeats")
+        repeats = repeats or (_BOOTSTRAP_SAMPLES if method == "bootstrap" else 1)
+        return cls(method, folds or 10, test_fraction or 0.3, repeats, units, seed)
+
+    def keys(self, source: Table, problem: Problem) -> dict[str, str]:
+        """What the lots are drawn from. These are the hashes that `split` takes, so its folds are the same."""
+        hashed = macro("transforms/hashes.sql", "hashed")
+        keys = {"content": hashed(self.hashed_columns(source, problem))}
+        return keys | {"stratum": hashed([problem.features.target])} if problem.features.has_classes else keys
+
+    def hashed_columns(self, source: Table, problem: Problem) -> tuple[Column, ...]:
+        return self.units or tuple(column for column in source.columns if column not in problem.groups)
+
+    def deal(self, data: Dataset) -> Iterator[Fold]:
+        data.job.require(data.count * BYTES_PER_ROW, f"the folds of {data.count:,} rows", "sample the source")
+        contents, *strata = np.concatenate([block.keys for block in data.blocks()], axis=1)
+        labelled = unit_labels if self.units else row_labels
+        for repeat in range(self.repeats):
+            labels = labelled(self._divide, self.seed + repeat, contents, next(iter(strata), None))
+            labels = labels.astype(np.min_scalar_type(labels.max()))
+            if self.method in ("kfold", "leave_one_out"):
+                count = int(labels.max()) + 1
+                yield from (Fold(repeat, number, count, labels != number) for number in range(count))
+            else:
+                yield Fold(repeat, 0, 1, labels if self.method == "bootstrap" else labels == 0)
+
+    def _divide(self, lots: Lots) -> Counts:
+        noun = "values of keep_together" if self.units else "rows to learn from"
+        if lots.count < 2:
+            raise DbmineError(f"at least two {noun} are needed, and there is one")
+        if self.method == "bootstrap":
+            return lots.with_replacement(lots.count)
+        if self.method == "holdout":
+            if not 0 < (held := share_of(lots.count, self.test_fraction)) < lots.count:
+                raise DbmineError(
+                    f"test_fraction is {self.test_fraction:g}, which holds out {'all' if held else 'none'} "
+                    f"of the {lots.count:,} {noun}; {'lower' if held else 'raise'} it"
+                )
+            return lots.parts([held])
+        if self.method == "kfold":
+            refuse_shortage(lots, "folds", self.folds, noun, "lower it, or use method := 'leave_one_out'")
+            return lots.folds(self.folds)
+        if lots.count > _MOST_LEFT_OUT:
+            raise DbmineError(
+                f"leave_one_out would fit {lots.count:,} models, and takes on at most {_MOST_LEFT_OUT:,}; "
+                "use method := 'kfold', which is as good on so many rows"
+            )
+        return lots.folds(lots.count)
