@@ -61,7 +61,7 @@ def encoded(job: Job, problem: Problem, rows: Rows) -> Iterator[Encoded]:
         result = encoder.encode(rows)
         job.hold(result, nbytes if fits else 0)
         all_pieces = list(itertools.chain.from_iterable(result.pieces.values()))
-        suspects = screening.counters(problem, all_pieces, _spans(job, rows, problem))
+        suspects = screening.counters(problem, all_pieces, counter_spans(job, rows, problem))
         screening.refuse(problem, result.vocabulary, encoder.present, suspects)
         yield result
 
@@ -166,7 +166,7 @@ def _stacked(batch: pa.RecordBatch, names: list[str], dtype: type) -> NDArray[An
     return matrix
 
 
-def _spans(job: Job, rows: Rows, problem: Problem) -> dict[str, float]:
+def counter_spans(job: Job, rows: Rows, problem: Problem) -> dict[str, float]:
     """How many whole numbers each possible counter ranges over."""
     import pyarrow.compute as pc
 

@@ -46,6 +46,11 @@ def counters(problem: Problem, pieces: Sequence[Piece], spans: Mapping[str, floa
     return [problem.counters[name] for name in names if all_differ(problem.features.number_names.index(name))]
 
 
+def is_mostly_unique(levels: int, rows: int) -> bool:
+    # An ENUM may declare more values than there are rows.
+    return levels <= rows and (levels > max(_FEW_VALUES, rows / 2) or levels == rows >= _FEWEST_ROWS)
+
+
 def refuse(problem: Problem, vocabulary: Vocabulary, present: Sequence[int], counted: Sequence[Column]) -> None:
     """`present` says how many rows have a value: of the target, and then of each categorical feature."""
     target, classes = problem.features.target, len(vocabulary.classes)
@@ -53,8 +58,7 @@ def refuse(problem: Problem, vocabulary: Vocabulary, present: Sequence[int], cou
         raise too_many_classes(target, f"{classes:,} values in {present[0]:,} rows")
     found = {*counted}
     for column, levels, rows in zip(problem.features.categories, vocabulary.levels, present[1:], strict=True):
-        # An ENUM may declare more values than there are rows.
-        if len(levels) <= rows and (len(levels) > max(_FEW_VALUES, rows / 2) or len(levels) == rows >= _FEWEST_ROWS):
+        if is_mostly_unique(len(levels), rows):
             found.add(column)
     if names := [column.name for column in problem.suspects if column in found]:
         verb = "is an identifier" if len(names) == 1 else "are identifiers"

@@ -69,7 +69,7 @@ def transformed(
 
     fit = None
     if transform.fit and fit_on:
-        fit = transform.fit(*_training(fit_on, groups, transform.columns))
+        fit = transform.fit(*training_copies(fit_on, groups, transform.columns))
     elif transform.fit:
         fit = transform.fit(replace(source, sql="__dbmine_input", stable=True), groups, transform.columns)
     changed = dict(transform.apply(parameter))
@@ -90,7 +90,7 @@ def transformed(
         {
             "source": source,
             "groups": groups,
-            "key_types": [_common_type(column, (fit_on or source).column(column.name)) for column in groups],
+            "key_types": [common_type(column, (fit_on or source).column(column.name)) for column in groups],
             "fit": fit,
             "read_twice": fit and not fit_on,
             "parameters": transform.parameters,
@@ -102,7 +102,7 @@ def transformed(
     )
 
 
-def _common_type(column: Column, copy: Column) -> str:
+def common_type(column: Column, copy: Column) -> str:
     """Equal keys have equal hashes only within one type."""
     if column.type == copy.type:
         return column.type
@@ -111,7 +111,7 @@ def _common_type(column: Column, copy: Column) -> str:
     return "TIMESTAMP" if column.is_temporal else "HUGEINT" if column.is_integer and copy.is_integer else "DOUBLE"
 
 
-def _training(
+def training_copies(
     fit_on: Table, groups: tuple[Column, ...], columns: tuple[Column, ...]
 ) -> tuple[Table, tuple[Column, ...], tuple[Column, ...]]:
     copies = {column: fit_on.column(column.name) for column in (*groups, *columns)}

@@ -1,0 +1,52 @@
+"""Finds the codes and the groups of rows that stream past."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dbmine.models.form import Codes
+
+
+class Lookup:
+    """Finds the places of values among texts, in whichever type they are fed. What is not there gets -1."""
+
+    def __init__(self, texts: Sequence[str | None]) -> None:
+        self._texts = pa.array(texts, pa.string())
+        self._options: dict[pa.DataType, Any] = {}
+
+    def __call__(self, values: pa.Array) -> Codes:
+        if (options := self._options.get(values.type)) is None:
+            options = self._options[values.type] = pc.SetLookupOptions(self._texts.cast(values.type))
+        places = pc.call_function("index_in", [values], options)
+        codes: Codes = (places.fill_null(-1) if places.null_count else places).to_numpy()
+        return codes
+
+
+class Router:
+    """Finds the model of each row's group. Keys are narrowed a column at a time, so that their numbers stay small."""
+
+    def __init__(self, keys: list[tuple[str | None, ...]]) -> None:
+        self._steps: list[tuple[Lookup, int, NDArray[np.int64]]] = []
+        places = np.zeros(len(keys), np.int64)
+        for values in zip(*keys, strict=True):
+            texts = list(dict.fromkeys(values))
+            lookup = Lookup(texts)
+            known, places = np.unique(places * len(texts) + lookup(pa.array(values, pa.string())), return_inverse=True)
+            self._steps.append((lookup, len(texts), known))
+        self._models = np.argsort(places).astype(np.int32)
+
+    def models(self, columns: Sequence[pa.Array], size: int) -> tuple[Codes, pa.Array | None]:
+        """Some model for every row, and the rows whose group has none."""
+        if not self._steps:
+            return np.zeros(size, np.int32), None
+        places, is_unseen = np.zeros(size, np.int64), np.zeros(size, np.bool_)
+        for values, (lookup, count, known) in zip(columns, self._steps, strict=True):
+            codes = lookup(values)
+            wanted = places * count + codes
+            places = np.minimum(known.searchsorted(wanted), len(known) - 1)
+            is_unseen |= (codes < 0) | (known[places] != wanted)
+        return self._models[places], pa.array(is_unseen) if is_unseen.any() else None
