@@ -2,7 +2,7 @@ import functools
 from typing import Annotated, Literal
 
 from dbmine.core.errors import DbmineError, listing
-from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Range, Seed, Source, Structure
+from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Range, Seed, Source, Structure, Weight
 from dbmine.core.plans import Plan, Shape
 from dbmine.core.registry import table_function
 from dbmine.families.evaluation.judging.columns import Positive
@@ -11,7 +11,6 @@ from dbmine.families.evaluation.validation.candidates import is_entry, rivals
 from dbmine.families.evaluation.validation.design import Design, Folds, KeepTogether, TestFraction
 from dbmine.families.evaluation.validation.predictions import METRICS
 from dbmine.families.evaluation.validation.running import FOLD, FOOTING, SPREAD, Target, validation_run
-from dbmine.learning.problem import Weight
 
 _MODEL = {"model": "VARCHAR", "algorithm": "VARCHAR"}
 _TEST = dict.fromkeys(("difference", "t_statistic", "p_value"), "DOUBLE")

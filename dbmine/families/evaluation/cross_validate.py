@@ -1,6 +1,6 @@
 from typing import Annotated, Any, Literal, cast
 
-from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Range, Seed, Source, Structure
+from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Range, Seed, Source, Structure, Weight
 from dbmine.core.plans import Plan, Shape
 from dbmine.core.registry import table_function
 from dbmine.families.evaluation.judging.columns import Positive
@@ -8,7 +8,6 @@ from dbmine.families.evaluation.validation import reports
 from dbmine.families.evaluation.validation.candidates import Candidate, lifted
 from dbmine.families.evaluation.validation.design import Design, Folds, KeepTogether, TestFraction
 from dbmine.families.evaluation.validation.running import FOLD, FOOTING, SPREAD, Target, validation_run
-from dbmine.learning.problem import Weight
 
 SUMMARY = Shape(**SPREAD, **FOOTING)
 FOLDS = Shape(**FOLD)
