@@ -20,12 +20,13 @@
 
 {% block emitted %}
 {% set target = features.target %}
+{# The test of `row_count` raises a failure to load, even where nobody reads the classes. #}
 loaded AS MATERIALIZED (
     SELECT
         run_id AS __dbmine_run,
         CAST(result.classes AS {{ target.type }}[]) AS __dbmine_classes,
         result.positive AS __dbmine_positive
-    FROM (SELECT run_id, __dbmine_emit_{{ run.shape.key }}(run_id, row_count - 1) AS result FROM finished)
+    FROM (SELECT run_id, __dbmine_emit_{{ run.shape.key }}(run_id, row_count - 1) AS result FROM finished WHERE row_count > 0)
     LIMIT 1
 ),
 scored AS (
