@@ -11,6 +11,450 @@ from dbmine.api import generated_sql as generated_sql
 from dbmine.core.errors import DbmineError as DbmineError
 from dbmine.engine.registration import register as register
 
+def classification_metrics(
+    source: SourceLike,
+    actual: str,
+    predicted: str,
+    *,
+    positive: object | None = None,
+    output: Literal['summary', 'classes'] = 'summary',
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Measure how well predicted classes agree with the actual ones.
+
+    The measures use the `n` rows that have both classes and a weight; `n_skipped` counts the others.
+    Classes are compared as in `confusion_matrix`. `kappa` is Cohen's. An undefined measure is NULL, such as
+    the precision of a class that is never predicted. `f1` is 2 TP / (2 TP + FP + FN).
+
+    `precision`, `recall`, `specificity` and `f1` are those of the `positive` class. It is chosen from the
+    actual classes of all groups together, and need not occur if the classes are true and false, or 0 and 1.
+    With more than two classes and none named, `positive` is NULL and each of the four is a plain (macro) mean
+    over the classes that occur in either column. A class for which a measure is undefined is left out of that mean.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        actual: The column of true classes.
+        predicted: The column of predicted classes.
+        positive: The class of interest. Of two it is by default true, else 1, else the rarer.
+        output: One row, or a row per class against the rest.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `n`, `accuracy`, `error_rate`, `kappa`, `precision`, `recall`, `specificity`, `f1`, `positive`, `n_skipped`.
+        With `output := 'classes'`: `class`, `n`, `precision`, `recall`, `specificity`, `f1`, `n_skipped`, in the
+        order of the classes. There rows count under their actual class, or under a last, NULL one.
+
+    Example:
+        FROM dbmine.classification_metrics('scored', 'churned', 'prediction')
+    """
+
+def compare_models(
+    source: SourceLike,
+    target: str,
+    algorithms: Iterable[object],
+    *,
+    rank_by: str | None = None,
+    method: Literal['kfold', 'holdout'] = 'kfold',
+    folds: int | None = None,
+    test_fraction: float | None = None,
+    repeats: int = 1,
+    keep_together: Iterable[str] | None = None,
+    seed: int = 0,
+    positive: object | None = None,
+    output: Literal['ranking', 'folds'] = 'ranking',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Cross-validate several learners on the same folds, and rank them.
+
+    Folds and metrics are those of `cross_validate`. Each model is tested against the first by Nadeau and Bengio's
+    corrected paired t-test, over the k folds in which both have the metric: the variance of the differences is
+    multiplied by 1/k + held-out rows / training rows. A small `p_value` says that the model is really worse.
+    It is two-sided, and not adjusted for the number of models. It is NULL with one fold. The same difference,
+    other than 0, in every fold gives a `p_value` of 0 and no `t_statistic`.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        target: The column to predict.
+        algorithms: Learners' names, or models by name with their options: `{tree: {algorithm: 'c45',
+            max_depth: 3}}`. A model that is named after its learner needs no `algorithm`.
+        rank_by: A metric of `cross_validate`. By default, `accuracy` or `rmse`.
+        method: As in `cross_validate`.
+        folds: For `kfold`: how many. By default, 10.
+        test_fraction: For `holdout`: the share of rows that is held out. By default, 0.3.
+        repeats: How often the folds are drawn. More make the test steadier.
+        keep_together: Rows that are equal in these columns are held out together. They are no features
+            unless `columns` names them.
+        seed: The same seed gives the same result.
+        positive: The class of interest. Of two it is by default true, else 1, else the rarer.
+        output: A row per model, or per model, fold and metric.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A row per model, the best first; equals share a rank and keep their order. `rank`, `model`, `algorithm`; the
+        `metric` of the ranking with its `mean`, `stddev` and `folds`; the mean `difference` from the first model,
+        `t_statistic`, `p_value`; the mean of every metric under its name; `positive`, `n`, `n_skipped`, `warnings`.
+        With `output := 'folds'`: `model`, `algorithm`, and what `cross_validate` gives for that.
+
+    Example:
+        FROM dbmine.compare_models('customers', 'churned', exclude := ['customer_id'],
+            algorithms := {plain: 'naive_bayes', balanced: {algorithm: 'naive_bayes', class_weight: 'balanced'}})
+    """
+
+def confusion_matrix(
+    source: SourceLike,
+    actual: str,
+    predicted: str,
+    *,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Count the rows of each actual and predicted class.
+
+    Empty cells are included: between all classes that occur if the two columns have one type, and otherwise
+    between the actual and the predicted ones. Rows that lack a class are counted in cells with a NULL.
+
+    Numbers of any type compare by value, a BOOLEAN compares with 0 and 1, and an ENUM with text. Numbers with
+    a fraction, or more than 1,000 different ones, are refused as continuous; cast them to text if they are classes.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        actual: The column of true classes.
+        predicted: The column of predicted classes.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `actual`, `predicted` (each in its column's type), `count`, in the order of the classes with NULL last.
+        With `weight`, `count` is the sum of the weights of `n` rows, and `n_skipped` more rows have no weight.
+
+    Example:
+        FROM dbmine.confusion_matrix('scored', 'churned', 'prediction')
+    """
+
+def cross_validate(
+    source: SourceLike,
+    target: str,
+    algorithm: str,
+    *,
+    options: object | None = None,
+    method: Literal['kfold', 'leave_one_out', 'holdout', 'bootstrap'] = 'kfold',
+    folds: int | None = None,
+    test_fraction: float | None = None,
+    repeats: int | None = None,
+    keep_together: Iterable[str] | None = None,
+    seed: int = 0,
+    positive: object | None = None,
+    output: Literal['summary', 'folds'] = 'summary',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Estimate how well a learner predicts rows that it has not seen.
+
+    - `kfold`: each of `folds` parts is held out in turn.
+    - `holdout`: one part, of `test_fraction`.
+    - `leave_one_out`: each row, or each value of `keep_together`, up to 10,000 of them. The predictions are pooled
+      and measured as one fold.
+    - `bootstrap`: Efron's .632. Each repeat draws as many rows as there are, with replacement. Its value is 0.632
+      times the measure on the rows never drawn, plus 0.368 times that of a model of all rows on those same rows.
+
+    A model knows nothing of its held-out rows: categories, scales and class weights all come from its own.
+    Folds are stratified by class, and follow the rows' values and `seed`, not their order. Repeat r has the folds that
+    `split` with `seed` + r, and a classifier's target as `strata`, gives the `n` rows that have a target and a weight.
+
+    The metrics are those of `classification_metrics` and `auc`, or those of `regression_metrics`. Held-out rows count
+    with their `weight`, and never with `class_weight`. The positive class is chosen once, from all rows. Without one,
+    `auc` too is a plain mean, of each class against the rest. A fold in which a metric is undefined is left out of it.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        target: The column to predict.
+        algorithm: The name of any learner, such as `'c45'`.
+        options: What the learner's own function takes: `{max_depth: 3, class_weight: 'balanced'}`.
+        method: See above.
+        folds: For `kfold`: how many. By default, 10.
+        test_fraction: For `holdout`: the share of rows that is held out. By default, 0.3.
+        repeats: How often rows are drawn. By default once, or 50 for `bootstrap`.
+        keep_together: Rows that are equal in these columns are held out together. They are no features
+            unless `columns` names them.
+        seed: The same seed gives the same result.
+        positive: The class of interest. Of two it is by default true, else 1, else the rarer.
+        output: A row per metric, or per fold and metric.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `metric`, its `mean` and sample `stddev` over `folds` folds, `positive`, `n`, `n_skipped`, and the learner's
+        `warnings`. With `output := 'folds'`: `repeat` and `fold` (from 0), `n_train`, `n_test`, `metric`, `value`.
+
+    Example:
+        FROM dbmine.cross_validate('customers', 'churned', 'naive_bayes', exclude := ['customer_id'])
+    """
+
+def regression_metrics(
+    source: SourceLike,
+    actual: str,
+    predicted: str,
+    *,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Measure how far predicted numbers lie from the actual ones.
+
+    The measures use the `n` rows that have both numbers and a weight; `n_skipped` counts the others.
+    An infinite value is an error. Dates and timestamps count seconds.
+
+    `mae` and `mse` are the mean absolute and squared errors, and `rmse` is the root of `mse`. `r2` is
+    1 - mse / (the population variance of the actual values): negative if their mean would predict better,
+    and NULL if they are constant.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        actual: The column of true numbers.
+        predicted: The column of predicted numbers.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `n`, `mae`, `mse`, `rmse`, `r2`, `n_skipped`: one row, or none for an empty source.
+
+    Example:
+        FROM dbmine.regression_metrics('scored', 'spend', 'predicted_spend')
+    """
+
+def roc(
+    source: SourceLike,
+    actual: str,
+    score: str,
+    *,
+    positive: object | None = None,
+    output: Literal['curve', 'summary'] = 'curve',
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Trace the ROC, precision-recall and lift curves of a score, and find the area under the first.
+
+    Each point calls a row positive if its score is at least `threshold`. `lift` is `precision` over the share
+    of positive rows. `auc` is the chance that a positive row outscores a negative one, where a tie counts half.
+    Without both kinds of row it is NULL, like every undefined rate. The curve uses the `n` rows that have
+    a class, a score and a weight; `n_skipped` counts the others. A row of weight 0 adds no threshold.
+
+    Unless `positive` is named, and if the source has the MAP `probabilities` that `predict` adds, the positive
+    class is the one whose probability the score is, to two places. Otherwise it is chosen as in
+    `classification_metrics`, and must be named if there are more than two classes.
+
+    The summary works in bounded memory on any number of rows. The curve needs 48 bytes per different score.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        actual: The column of true classes.
+        score: The numeric column that is higher where the positive class is likelier.
+        positive: The class of interest. Of two it is by default true, else 1, else the rarer.
+        output: A row per threshold, or one row with the AUC.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `threshold`, `fpr`, `tpr`, `precision`, `lift`, `auc`, `positive`, `n`, `n_skipped`: a first row at
+        infinity, where nothing is positive, then a row per different score, descending.
+        With `output := 'summary'`: `auc`, `positive`, `n`, `n_skipped`.
+
+    Example:
+        FROM dbmine.roc('scored', 'churned', 'score')
+    """
+
+def linear_regression(
+    source: SourceLike,
+    target: str,
+    *,
+    degree: int = 1,
+    l2: float = 0.0,
+    intercept: bool = True,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Fit a linear, polynomial or ridge regression by least squares.
+
+    A category has a term for each level but the first that occurs. A term that the earlier ones determine is named in
+    `warnings` and left out. Rows with a missing or infinite feature are dropped, counted and warned of; in scoring,
+    such a value or an unseen category gets the training mean of its terms. A weight counts as so many rows.
+    `l2` is scikit-learn's `Ridge(alpha)`. Where rounding would cost more than five digits, the sums are taken again
+    with twice as many.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        target: The column of numbers to predict.
+        degree: Each number enters with its powers up to this one.
+        l2: Adds this times the squared slopes to the deviance, which for least squares is the sum of
+            squared residuals. The intercept is free, and columns are not scaled. A penalised model has
+            no standard errors or p-values.
+        intercept: Without one, the first category keeps all its levels, and `r2` is about 0.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A [model](../models.md), whose `description` is its equation. `statistics` has `r2`, `adjusted_r2`, `rmse`,
+        `residual_sd`, `f_statistic`, `df_model`, `df_residual`, `log_likelihood`, `aic` and `bic`.
+        With `l2`, all but `r2` and `rmse` are NULL.
+
+    Example:
+        FROM dbmine.linear_regression('customers', 'spend', columns := ['months', 'complaints', 'plan'])
+    """
+
+def logistic_regression(
+    source: SourceLike,
+    target: str,
+    *,
+    l2: float = 0.0,
+    class_weight: object | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Fit a binary or multinomial logistic regression by maximum likelihood.
+
+    Of two classes it gives the log odds of the positive one: true, else 1, else the rarer. Of more, it gives those of
+    each against the first that occurs. Categories, redundant terms, missing values and weights are treated as in
+    `linear_regression`. Where terms separate the classes, `warnings` names those that have no finite slope. They
+    have no figures in `coefficients`, the others have their limits, and the model still scores.
+
+    `l2` is scikit-learn's `1 / C`: with more than two classes, it weighs on each class's slopes less their mean over
+    the classes. With `class_weight` there are no standard errors, as the weights no longer count rows.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        target: The column of classes. Each different value is one, whatever its type.
+        l2: Adds this times the squared slopes to the deviance, which for least squares is the sum of
+            squared residuals. The intercept is free, and columns are not scaled. A penalised model has
+            no standard errors or p-values.
+        class_weight: Multiplies each class's weight. `'balanced'` makes all weigh the same, and keeps
+            their total.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A [model](../models.md), whose `description` is its equations. `statistics` has `deviance`, `null_deviance`,
+        `pseudo_r2` (the share of the null deviance explained), `log_likelihood`, `aic`, `bic`, `df_model`,
+        `df_residual` and `iterations`.
+
+    Example:
+        FROM dbmine.logistic_regression('customers', 'churned', exclude := ['customer_id'])
+    """
+
+def naive_bayes(
+    source: SourceLike,
+    target: str,
+    *,
+    laplace: float = 1.0,
+    class_weight: object | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Fit a naive Bayes classifier to numbers and categories together.
+
+    The priors are the classes' plain shares. A number is Gaussian in each class, with the mean and the population
+    variance of its values there. Where those n values are all equal, or none, it gets the variance of the whole column
+    over n + 1, so no change of units changes the model. A missing, infinite or unseen value is skipped, in fitting and
+    in scoring, and its row is kept.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        target: The column of classes. Each different value is one, whatever its type.
+        laplace: Added to the count of every value of a category in every class.
+        class_weight: Multiplies each class's weight. `'balanced'` makes all weigh the same, and keeps
+            their total.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A [model](../models.md). `description` has the priors, each mean ± standard deviation, and each value's
+        probability within each class.
+
+    Example:
+        FROM dbmine.naive_bayes('customers', 'churned', exclude := ['customer_id'])
+    """
+
+def poisson_regression(
+    source: SourceLike,
+    target: str,
+    *,
+    l2: float = 0.0,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Fit a Poisson regression, in which the logarithm of an expected count is linear.
+
+    The target must not be negative, and need not be whole. For counts over unequal exposures, give count / exposure as
+    the target and the exposure as `weight`: the terms and their standard errors are those of a model with an offset.
+    Categories, redundant terms and missing values are treated as in `linear_regression`. `warnings` names the terms
+    that have no finite slope, such as a level with only zeros. `l2` is scikit-learn's `alpha` times the rows' weight.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        target: The column of numbers to predict.
+        l2: Adds this times the squared slopes to the deviance, which for least squares is the sum of
+            squared residuals. The intercept is free, and columns are not scaled. A penalised model has
+            no standard errors or p-values.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A [model](../models.md) that predicts the expected count, with the `statistics` of `logistic_regression`.
+        If `deviance` is far above `df_residual`, the counts vary more than a Poisson's, and the standard errors are
+        too small.
+
+    Example:
+        FROM dbmine.poisson_regression('customers', 'complaints', columns := ['months', 'spend', 'plan'])
+    """
+
 def functions(
     family: str | None = None,
     *,
@@ -26,6 +470,139 @@ def functions(
 
     Example:
         SELECT name, description FROM dbmine.functions()
+    """
+
+def coefficients(
+    model: SourceLike,
+    *,
+    confidence: float = 0.95,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""List the terms of a regression, with their standard errors, tests and intervals.
+
+    Arguments:
+        model: The result of a learner, as a table, a CTE, a Parquet file or a SELECT.
+        confidence: The level of the intervals.
+
+    Returns:
+        `term`, `estimate`, `std_error`, `statistic` (t for a linear regression, otherwise Wald's z), `p_value`, and the
+        interval from `lower` to `upper`; for a classifier also the `class` whose log odds the term belongs to.
+        `(intercept)` is first, and the others follow their columns. What cannot be estimated is NULL.
+
+    Example:
+        WITH churn AS (FROM dbmine.logistic_regression('customers', 'churned', exclude := ['customer_id']))
+        FROM dbmine.coefficients('churn')
+    """
+
+def importance(
+    model: SourceLike,
+    *,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Rank a model's features by how much it relies on them.
+
+    - A tree: the information gained by the splits on the feature, each weighted by its rows
+    - Naive Bayes: the information that the feature's fitted distributions hold about the class
+    - A regression: the standard deviation, over the training rows, of the feature's part in the linear predictor
+
+    Arguments:
+        model: The result of a learner, as a table, a CTE, a Parquet file or a SELECT.
+
+    Returns:
+        `column_name` and `importance`, from the greatest down, and equals in the columns' order.
+        The importances add up to 1, unless all are 0.
+
+    Example:
+        WITH churn AS (FROM dbmine.naive_bayes('customers', 'churned', exclude := ['customer_id']))
+        FROM dbmine.importance('churn')
+    """
+
+def predict(
+    model: SourceLike,
+    source: SourceLike,
+    *,
+    positive: object | None = None,
+    threshold: float | None = None,
+    explain: bool = False,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Score rows with a model.
+
+    Columns go by name, and are read as the model's types. One that is absent, or has a value that cannot be read so,
+    is an error. A category that the model has not seen counts as missing, and each learner says how it scores a
+    missing value. Each row goes to the model of its group, and gets NULLs if that has none.
+
+    Arguments:
+        model: The result of a learner, as a table, a CTE, a Parquet file or a SELECT.
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        positive: The class that is scored. Of two: true, else 1, else the rarer in training.
+        threshold: The positive class is predicted from this probability on. By default the most
+            probable class is, and the first of equals; for two classes that is a threshold of 0.5.
+        explain: Adds `reason`: the path through a tree, or the values that weighed most.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        Every row of the source, in order, with `prediction`: a class in the target's type, or else a DOUBLE or a
+        timestamp. A classifier adds `probabilities` (a MAP by class), `confidence` (the probability of the prediction)
+        and `score` (that of the positive class, if there is one).
+
+    Example:
+        WITH churn AS (FROM dbmine.naive_bayes('customers', 'churned', exclude := ['customer_id']))
+        FROM dbmine.predict('churn', 'customers')
+    """
+
+def rules(
+    model: SourceLike,
+    *,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Read a tree as rules, one for each leaf that training rows reached.
+
+    `condition` is a predicate of DuckDB's SQL, with the tests on one column merged. A row with a missing value on the
+    way meets none of the conditions; the tree shares it out among the branches, which is why `covered` may have a
+    fraction. Counts are of the training rows, by their weights but without class weights.
+
+    Arguments:
+        model: The result of a learner, as a table, a CTE, a Parquet file or a SELECT.
+
+    Returns:
+        `condition`, `prediction`, `covered`, `accuracy` (right / covered), `coverage` (covered / all rows) and
+        `class_coverage` (right / the rows of the predicted class), in the order of the tree.
+
+    Example:
+        WITH churn AS (FROM dbmine.c45('customers', 'churned', exclude := ['customer_id']))
+        FROM dbmine.rules('churn')
+    """
+
+def to_sql(
+    model: SourceLike,
+    dialect: Literal['duckdb', 'postgres', 'spark'] = 'duckdb',
+    *,
+    positive: object | None = None,
+    threshold: float | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Write a model as an expression of plain SQL, which scores with no dbmine installed.
+
+    It gives the predictions of `predict`, for missing values and unseen categories too, where the columns have the
+    names and types that they had in training. Engines limit how deeply an expression may nest, so a tree of several
+    hundred levels may be refused there. On Spark, dates and timestamps need the session's time zone to be UTC.
+
+    Arguments:
+        model: The result of a learner, as a table, a CTE, a Parquet file or a SELECT.
+        dialect: The engine that is to run it.
+        positive: The class that is scored. Of two: true, else 1, else the rarer in training.
+        threshold: The positive class is predicted from this probability on. By default the most
+            probable class is, and the first of equals; for two classes that is a threshold of 0.5.
+
+    Returns:
+        A row for each model, with `expression`, which is the prediction, and `score`, which is the probability of the
+        positive class if there is one.
+
+    Example:
+        WITH churn AS (FROM dbmine.naive_bayes('customers', 'churned', exclude := ['customer_id']))
+        FROM dbmine.to_sql('churn', dialect := 'postgres')
     """
 
 def association_rules(

@@ -22,7 +22,7 @@ def in_postgres(template, context):
 def assert_same_tally(ours, theirs):
     assert theirs.schema == ours.schema
     exact_first = sorted(ours.column_names, key=lambda name: pa.types.is_floating(ours[name].type))
-    order = [(name, "ascending") for name in exact_first]
+    order = [(name, "ascending") for name in exact_first if not pa.types.is_list(ours[name].type)]
     for found, expected in zip(theirs.sort_by(order).columns, ours.sort_by(order).columns, strict=True):
         assert same(found.to_pylist(), expected.to_pylist())
 

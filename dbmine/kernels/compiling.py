@@ -30,6 +30,11 @@ def helper(function: _F) -> _F:
     return cast(_F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
+def summing(function: _F) -> _F:
+    """A `helper` whose sums may be taken in any order, so that they vectorise. NaN and infinities are kept."""
+    return cast(_F, numba.njit(no_cpython_wrapper=True, fastmath={"reassoc", "contract"}, **_OPTIONS)(function))
+
+
 def _count_bits(_typing: Any, _word: Any) -> Any:
     return types.int64(types.uint64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 
