@@ -61,20 +61,30 @@ class Shelf:
         self._file, self._lock = file, threading.Lock()
 
     def keep(self, block: Block) -> Piece:
-        layout = [(array.shape, array.dtype) for array in block]
+        _, read = self.store(block)
+        return Piece(block.size, lambda: Block(*read()))
+
+    def store(self, arrays: Sequence[NDArray[Any]]) -> tuple[int, Callable[[], list[NDArray[Any]]]]:
+        """Where the arrays start, one after another, and what reads them back."""
+        layout = [(array.shape, array.dtype) for array in arrays]
         with self._lock:
             start = self._file.seek(0, 2)
-            self._file.writelines(array.data for array in block if array.size)
+            self._file.writelines(array.data for array in arrays if array.size)
 
-        def read() -> Block:
-            arrays = [np.empty(shape, dtype) for shape, dtype in layout]
+        def read() -> list[NDArray[Any]]:
+            copies = [np.empty(shape, dtype) for shape, dtype in layout]
             with self._lock:  # plain reads, as a memory map would count as resident
                 self._file.seek(start)
-                for array in arrays:
+                for array in copies:
                     self._file.readinto(array)  # type: ignore[attr-defined]
-            return Block(*arrays)
+            return copies
 
-        return Piece(block.size, read)
+        return start, read
+
+    def overwrite(self, start: int, array: NDArray[Any]) -> None:
+        with self._lock:
+            self._file.seek(start)
+            self._file.write(array.data)
 
 
 def block_rows(job: Job, row_bytes: int) -> int:

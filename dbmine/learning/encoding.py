@@ -2,9 +2,10 @@
 
 import contextlib
 import itertools
+import math
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,7 @@ class Encoded:
     vocabulary: Vocabulary
     pieces: dict[int, list[Piece]]  # by bucket
     cohorts: Cohorts
+    identifiers: Sequence[Column] = ()  # only of a lenient problem. Their codes mean nothing.
 
     @property
     def fed(self) -> NDArray[np.int64]:
@@ -62,19 +64,25 @@ def encoded(job: Job, problem: Problem, rows: Rows) -> Iterator[Encoded]:
         job.hold(result, nbytes if fits else 0)
         all_pieces = list(itertools.chain.from_iterable(result.pieces.values()))
         suspects = screening.counters(problem, all_pieces, counter_spans(job, rows, problem))
-        screening.refuse(problem, result.vocabulary, encoder.present, suspects)
+        if problem.is_lenient:
+            result.identifiers = screening.identifiers(problem, result.vocabulary, encoder.present, suspects)
+        else:
+            screening.refuse(problem, result.vocabulary, encoder.present, suspects)
         yield result
 
 
 class _Dictionary:
     """Gives each text a code as it is met, on any thread."""
 
-    def __init__(self, job: Job, column: Column) -> None:
+    def __init__(self, job: Job, column: Column, most: float = math.inf) -> None:
         self.codes = {text: code for code, text in enumerate(declared(column))}
         self.present = 0
-        self._job, self._column, self._lock = job, column, threading.Lock()
+        self._job, self._column, self._most, self._lock = job, column, most, threading.Lock()
 
     def encode(self, values: pa.Array, out: NDArray[np.int32]) -> None:
+        if len(self.codes) > self._most:
+            out.fill(-1)
+            return
         found = values.dictionary_encode()
         texts = found.dictionary.cast(pa.string()).to_pylist()
         with self._lock:
@@ -90,7 +98,9 @@ class _Encoder:
     def __init__(self, job: Job, problem: Problem, sizes: NDArray[np.int64], shelf: Shelf | None) -> None:
         self._job, self._problem, self._shelf = job, problem, shelf
         self._classes = _Dictionary(job, problem.features.target)
-        self._dictionaries = [_Dictionary(job, column) for column in problem.features.categories]
+        self._dictionaries = [
+            _Dictionary(job, column, screening.most_levels(problem, column)) for column in problem.features.categories
+        ]
         self._rows = block_rows(job, row_bytes(problem))
         bucket_rows = min(_BUCKET_BYTES, job.free_memory // 6) // row_bytes(problem)
         self._cohorts = Cohorts(sizes, bucket_rows, self._rows)

@@ -34,6 +34,8 @@ class Problem:
     suspects: tuple[Column, ...] = ()  # the features that are refused if they turn out to be identifiers
     excluded: tuple[str, ...] = ()  # the call's own `exclude`, which that refusal extends
     keys: Mapping[str, str] = field(default_factory=dict)  # names and SQL of UBIGINTs that go along with each row
+    # If so, identifiers are reported and not refused, and so are suspects with more levels than a target may have.
+    is_lenient: bool = False
 
     @classmethod
     def posed(

@@ -1,5 +1,6 @@
 """Refuses what no learner should be given: identifiers as features, and measurements as classes."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -51,16 +52,27 @@ def is_mostly_unique(levels: int, rows: int) -> bool:
     return levels <= rows and (levels > max(_FEW_VALUES, rows / 2) or levels == rows >= _FEWEST_ROWS)
 
 
-def refuse(problem: Problem, vocabulary: Vocabulary, present: Sequence[int], counted: Sequence[Column]) -> None:
+def most_levels(problem: Problem, column: Column) -> float:
+    """Beyond so many, the column is of no use, and need not be encoded any further."""
+    return MOST_CLASSES if problem.is_lenient and column in problem.suspects else math.inf
+
+
+def identifiers(
+    problem: Problem, vocabulary: Vocabulary, present: Sequence[int], counted: Sequence[Column]
+) -> list[Column]:
     """`present` says how many rows have a value: of the target, and then of each categorical feature."""
+    found = {*counted}
+    for column, levels, rows in zip(problem.features.categories, vocabulary.levels, present[1:], strict=True):
+        if is_mostly_unique(len(levels), rows) or len(levels) > most_levels(problem, column):
+            found.add(column)
+    return [column for column in problem.suspects if column in found]
+
+
+def refuse(problem: Problem, vocabulary: Vocabulary, present: Sequence[int], counted: Sequence[Column]) -> None:
     target, classes = problem.features.target, len(vocabulary.classes)
     if classes > MOST_CLASSES or (classes > max(_FEW_VALUES, present[0] / 2) and not target.levels):
         raise too_many_classes(target, f"{classes:,} values in {present[0]:,} rows")
-    found = {*counted}
-    for column, levels, rows in zip(problem.features.categories, vocabulary.levels, present[1:], strict=True):
-        if is_mostly_unique(len(levels), rows):
-            found.add(column)
-    if names := [column.name for column in problem.suspects if column in found]:
+    if names := [column.name for column in identifiers(problem, vocabulary, present, counted)]:
         verb = "is an identifier" if len(names) == 1 else "are identifiers"
         raise DbmineError(
             f"{listing(names)} {verb} (a row counter, or mostly unique text), from which nothing can be learned; "

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dbmine.models.form import Codes
+from dbmine.models.form import Codes, Floats
 
 
 class Lookup:
@@ -24,6 +24,17 @@ class Lookup:
         places = pc.call_function("index_in", [values], options)
         codes: Codes = (places.fill_null(-1) if places.null_count else places).to_numpy()
         return codes
+
+
+def matrices(columns: Sequence[pa.Array], width: int, lookups: Sequence[Lookup]) -> tuple[Floats, Codes]:
+    """The first `width` columns as numbers, and the next ones as codes."""
+    size = len(columns[0])
+    numbers, codes = np.empty((width, size)), np.empty((len(lookups), size), np.int32)
+    for place in range(width):
+        numbers[place] = columns[place].to_numpy(zero_copy_only=False)
+    for place, lookup in enumerate(lookups):
+        codes[place] = lookup(columns[width + place])
+    return numbers, codes
 
 
 class Router:

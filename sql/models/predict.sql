@@ -1,18 +1,8 @@
 {# Python loads the models once, and then scores each chunk of the source as it streams past. #}
 {% extends "models/read.sql" %}
-{% from "fragments/values.sql" import category, fed_category, from_number, instant_type, number, value %}
+{% from "fragments/values.sql" import category, from_number, instant_type %}
+{% from "models/inputs.sql" import inputs %}
 {% from "transforms/streamed.sql" import streamed %}
-
-{# The source's `column` as the `wanted` one's type. A number that a cast would round is no category that was seen. #}
-{% macro read_as(column, wanted, type) %}
-{% set x = value(column) %}
-{% if column.type == type %}{{ column.sql }}
-{%- elif type == "VARCHAR" %}{{ category(column) }}
-{%- elif column.kind == wanted.kind == "numeric" %}CASE WHEN TRY_CAST({{ x }} AS {{ type }}) = {{ x }} THEN CAST({{ x }} AS {{ type }}) END
-{%- else %}CASE WHEN {{ x }} IS NOT NULL THEN coalesce(TRY_CAST({{ x }} AS {{ type }}), error(
-    {{- ('dbmine.%s: column "%s" has the value \'' % (function, column.name)) | literal }} || {{ category(column) }} || {{ ("', but is %s in the model" % wanted.type) | literal }})) END
-{%- endif %}
-{% endmacro %}
 
 {% block keys %},
         CAST([{% for column in keys %}{{ category(column) }}{{ ", " if not loop.last }}{% endfor %}] AS VARCHAR[]) AS key
@@ -31,13 +21,7 @@ loaded AS MATERIALIZED (
 ),
 scored AS (
     SELECT *, __dbmine_apply_{{ applied.key }}(__dbmine_run, struct_pack(
-        {% for column, wanted in numbers %}
-        x{{ loop.index }} := {{ number(column) if column.kind == "numeric" and ("ZONE" in column.type) == ("ZONE" in wanted.type)
-            else number(wanted, read_as(column, wanted, instant_type(wanted) if wanted.is_temporal else "DOUBLE")) }}{{ "," if categories or not loop.last }}
-        {% endfor %}
-        {% for column, wanted in categories %}
-        c{{ loop.index }} := {{ fed_category(wanted, read_as(column, wanted, "VARCHAR" if wanted.type.startswith("ENUM") else wanted.type)) }}{{ "," if not loop.last }}
-        {% endfor %}
+{{ inputs(function, numbers, categories) -}}
     )) AS __dbmine_result
     FROM {{ streamed(source.sql, source) }}, loaded
 )

@@ -8,7 +8,7 @@ import pyarrow as pa
 from dbmine.core.jobs import Job
 from dbmine.core.plans import Streamed
 from dbmine.models import format
-from dbmine.models.lookup import Lookup, Router
+from dbmine.models.lookup import Lookup, Router, matrices
 from dbmine.models.scoring import Decision, Scorer, common_schema
 from dbmine.models.signature import FEED, Signature
 
@@ -29,11 +29,7 @@ def predictor(job: Job, signature: Signature, positive: str | None, threshold: f
 
     def apply(chunk: pa.StructArray) -> pa.StructArray:
         columns, size = chunk.flatten(), len(chunk)
-        numbers, codes = np.empty((width, size)), np.empty((len(lookups), size), np.int32)
-        for place in range(width):
-            numbers[place] = columns[place].to_numpy(zero_copy_only=False)
-        for place, lookup in enumerate(lookups):
-            codes[place] = lookup(columns[width + place])
+        numbers, codes = matrices(columns, width, lookups)
         which, is_unseen = router.models(columns[width + len(lookups) :], size)
         scores = scorer.score(numbers, codes, which)
         fields: dict[str, Any]
