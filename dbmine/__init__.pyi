@@ -944,10 +944,14 @@ def fourier(
 
 def impute(
     source: SourceLike,
-    method: Literal['mean', 'median', 'mode', 'constant'] = 'mean',
+    method: Literal['mean', 'median', 'mode', 'constant', 'model'] = 'mean',
     *,
     value: object | None = None,
     constants: Mapping[str, object] | None = None,
+    predictors: Iterable[str] | None = None,
+    classifier: object | None = None,
+    regressor: object | None = None,
+    rounds: int | None = None,
     columns: Iterable[str] | None = None,
     exclude: Iterable[str] | None = None,
     categorical: Iterable[str] | None = None,
@@ -961,6 +965,14 @@ def impute(
     - `mode`: the most frequent value of every column. Of several, the least; text and ENUMs compare by code point.
     - `constant`: `value`. By default a number goes to the numeric columns, an ISO date to dates and timestamps,
       true or false to BOOLEANs, and other text to the text columns and the ENUMs that have it.
+    - `model`: the most probable value, given the row's other columns
+
+    For `model`, gaps start at the mean or mode. In each round, column by column, a model is fitted on the rows that
+    have the value, with the latest guesses in the other columns, and guesses anew. Categories get `naive_bayes`. Numbers
+    get `linear_regression`, with a ridge penalty below 20 rows per term, and stay within the range of the known values.
+    Identifiers and text of over 1,000 values are no predictors. The mean or mode stands in for them, for a column of
+    fewer than three values, and where no predictor varies. **Name in `exclude` a column that you will later predict**,
+    or the guesses give it away.
 
     With `group_by`, a gap gets the statistic of its own group, such as the mean of its class. It stays NULL where
     the column, the group or `fit_on` has no value to go by.
@@ -974,6 +986,12 @@ def impute(
         method: What fills a gap; see above.
         value: For `constant`: what fills the gaps.
         constants: Values for single columns, whatever the method: `{region: 'unknown', age: 0}`.
+        predictors: For `model`: the columns to go by. By default, all but identifiers and those in
+            `exclude`.
+        classifier: For `model`: the learner for categories, or `{algorithm: 'c45', min_leaf: 20}` with
+            options.
+        regressor: For `model`: the same for numbers.
+        rounds: For `model`: how often each gap is guessed. By default, 3.
         columns: The columns to use. By default, all that suit.
         exclude: Columns to leave out.
         categorical: Numeric columns to treat as categories.

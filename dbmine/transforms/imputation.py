@@ -42,10 +42,12 @@ def filling(
     constants: Mapping[Column, str],
     methods: Mapping[Column, str] | None = None,
     exclude: Sequence[str] | None = None,
+    guesses: Mapping[Column, str] | None = None,
 ) -> Transform:
     """`methods` has `mode` for some columns, and either `mean` or `median` for the others.
 
-    `exclude` is the call's own, which an error extends.
+    `exclude` is the call's own, which an error extends. `guesses` has SQL for a DOUBLE or a text that goes before
+    the statistic unless it is NULL.
     """
     methods = methods or {}
     averaged = tuple(column for column, method in methods.items() if method != "mode")
@@ -69,11 +71,13 @@ def filling(
             result_type = _with_more_places(column) if _has_more_places(text, column) else column.type
             fills[column] = result_type, typed(function, column, text, result_type)
         for position, column in enumerate(columns, 1):
+            statistic = parameter("center" if position <= len(averaged) else "mode", position)
+            fill = f"coalesce({guesses[column]}, {statistic})" if guesses else statistic
             if position <= len(averaged):
                 result_type = _with_more_places(column)
-                fills[column] = result_type, from_center(function, column, result_type, parameter("center", position))
+                fills[column] = result_type, from_center(function, column, result_type, fill)
             else:
-                fills[column] = column.type, from_mode(function, column, parameter("mode", position))
+                fills[column] = column.type, from_mode(function, column, fill)
         return {column.name: filled(function, column, *fill, list(exclude or ())) for column, fill in fills.items()}
 
     return Transform(columns, apply, fit if columns else None, ("center", "mode"))

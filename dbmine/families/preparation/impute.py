@@ -1,23 +1,33 @@
 from typing import Annotated, Literal
 
 from dbmine.core.errors import DbmineError
-from dbmine.core.parameters import Categorical, Columns, Exclude, FitOn, GroupBy, Source, Value
+from dbmine.core.parameters import Categorical, Columns, Exclude, FitOn, GroupBy, Range, Source, Value
 from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
-from dbmine.core.tables import Column, Kind
+from dbmine.core.tables import Column, Kind, Table
+from dbmine.families.preparation.imputing.planning import COHORTS, GUESSES, modelled
+from dbmine.families.preparation.imputing.recipe import Choice, Recipe
 from dbmine.transforms import imputation
 from dbmine.transforms.transform import transformed
 
 
-@table_function(shapes=[imputation.MEDIAN_FIT])
+@table_function(shapes=[imputation.MEDIAN_FIT, COHORTS, GUESSES])
 def impute(
     source: Source,
-    method: Annotated[Literal["mean", "median", "mode", "constant"], "What fills a gap; see above."] = "mean",
+    method: Annotated[Literal["mean", "median", "mode", "constant", "model"], "What fills a gap; see above."] = "mean",
     *,
     value: Annotated[str | None, Value, "For `constant`: what fills the gaps."] = None,
     constants: Annotated[
         dict[str, str] | None, Value, "Values for single columns, whatever the method: `{region: 'unknown', age: 0}`."
     ] = None,
+    predictors: Annotated[
+        list[str] | None, "For `model`: the columns to go by. By default, all but identifiers and those in `exclude`."
+    ] = None,
+    classifier: Annotated[
+        object, Choice, "For `model`: the learner for categories, or `{algorithm: 'c45', min_leaf: 20}` with options."
+    ] = None,
+    regressor: Annotated[object, Choice, "For `model`: the same for numbers."] = None,
+    rounds: Annotated[int | None, Range(1, 100), "For `model`: how often each gap is guessed. By default, 3."] = None,
     columns: Columns = None,
     exclude: Exclude = None,
     categorical: Categorical = None,
@@ -30,6 +40,14 @@ def impute(
     - `mode`: the most frequent value of every column. Of several, the least; text and ENUMs compare by code point.
     - `constant`: `value`. By default a number goes to the numeric columns, an ISO date to dates and timestamps,
       true or false to BOOLEANs, and other text to the text columns and the ENUMs that have it.
+    - `model`: the most probable value, given the row's other columns
+
+    For `model`, gaps start at the mean or mode. In each round, column by column, a model is fitted on the rows that
+    have the value, with the latest guesses in the other columns, and guesses anew. Categories get `naive_bayes`. Numbers
+    get `linear_regression`, with a ridge penalty below 20 rows per term, and stay within the range of the known values.
+    Identifiers and text of over 1,000 values are no predictors. The mean or mode stands in for them, for a column of
+    fewer than three values, and where no predictor varies. **Name in `exclude` a column that you will later predict**,
+    or the guesses give it away.
 
     With `group_by`, a gap gets the statistic of its own group, such as the mean of its class. It stays NULL where
     the column, the group or `fit_on` has no value to go by.
@@ -46,6 +64,10 @@ def impute(
     """
     groups, categories = source.pick(group_by), source.pick(categorical)
     fixed = {source.column(name): text for name, text in (constants or {}).items()}
+    for_model = {"predictors": predictors, "classifier": classifier, "regressor": regressor, "rounds": rounds}
+    for name, given in for_model.items():
+        if given is not None and method != "model":
+            raise DbmineError(f"{name} goes with method := 'model'")
     if method == "constant":
         if value is not None:
             suited = source.choose(columns, exclude, lambda column: imputation.suits(column, value), groups)
@@ -63,8 +85,32 @@ def impute(
     for column in chosen:
         if not _has_statistics(column):
             raise DbmineError(f'column "{column.name}" is {column.type}, which has no {method}; name it in constants')
-    methods = {c: method if c.kind is Kind.NUMERIC and c not in categories else "mode" for c in chosen}
-    return transformed("impute", imputation.filling("impute", fixed, methods, exclude), source, fit_on, groups)
+
+    def statistic(column: Column, of_numbers: str) -> str:
+        return of_numbers if column.kind is Kind.NUMERIC and column not in categories else "mode"
+
+    if method != "model":
+        transform = imputation.filling("impute", fixed, {c: statistic(c, method) for c in chosen}, exclude)
+        return transformed("impute", transform, source, fit_on, groups)
+    inputs = _predictors(source, fit_on, predictors, exclude, groups)
+    methods = {c: statistic(c, "mean") for c in source.columns if c in chosen or c in inputs}
+    transform = modelled(
+        Recipe.of(classifier, regressor, rounds), fixed, methods, filled=chosen, predictors=inputs,
+        trusted=(*source.pick(predictors), *categories), fit_on=fit_on, exclude=exclude,
+    )  # fmt: skip
+    return transformed("impute", transform, source, fit_on, groups)
+
+
+def _predictors(
+    source: Table, fit_on: Table | None, named: list[str] | None, exclude: list[str] | None, groups: tuple[Column, ...]
+) -> tuple[Column, ...]:
+    if named is None:
+        offered = source.choose(None, exclude, _has_statistics, groups)
+        return tuple(column for column in offered if (fit_on or source).find(column.name))
+    for column in source.pick(named):
+        if not _has_statistics(column):
+            raise DbmineError(f'the predictor "{column.name}" is {column.type}, but numbers or categories are needed')
+    return tuple(column for column in source.pick(named) if column not in groups)
 
 
 def _has_statistics(column: Column) -> bool:
