@@ -48,6 +48,9 @@ class Tallies(Protocol):
     def store(self, name: str, template: str, context: Mapping[str, object]) -> None:
         """Add the result of a SELECT to a scratch table, which the first call creates."""
 
+    def drop(self, name: str) -> None:
+        """Free a scratch table, and its name."""
+
     def fetch(self, template: str, context: Mapping[str, object], **tables: pa.Table) -> pa.Table:
         """Run a SELECT, which may also read `tables` by their names. Threads may call this at once."""
 

@@ -36,6 +36,11 @@ class ScratchDatabase:
         with self._cursor(sql, {}) as cursor:
             cursor.execute(sql)
 
+    def drop(self, name: str) -> None:
+        self._stored.discard(name)
+        with self._cursor(f"-- drop {name}", {}) as cursor:
+            cursor.execute(f"DROP TABLE {name}")
+
     def fetch(self, template: str, context: Mapping[str, object], **tables: pa.Table) -> pa.Table:
         sql = render(template, dialect="duckdb", **context)
         with self._cursor(sql, tables) as cursor:

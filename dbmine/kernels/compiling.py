@@ -1,6 +1,9 @@
 """How kernels are compiled, and the few machine instructions that numba does not offer."""
 
+import functools
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -22,17 +25,25 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: _F) -> _F:
     """For a function that Python calls. numba's own threading stays out, as DuckDB calls from many threads."""
-    return cast(_F, numba.njit(cache=True, **_OPTIONS)(function))
+    compiled: Any = numba.njit(cache=True, **_OPTIONS)(function)
+    if (folder := Path(function.__code__.co_filename).parent) != Path(__file__).parent:
+        compiled._cache._cache_file._source_stamp = _stamp(folder)  # numba itself watches only the kernel's file
+    return cast(_F, compiled)
 
 
 def helper(function: _F) -> _F:
-    """For a function that only kernels of the same file call: the cache does not notice changes elsewhere."""
+    """For a function that only kernels of the same file or subpackage call: the cache notices no other changes."""
     return cast(_F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def summing(function: _F) -> _F:
     """A `helper` whose sums may be taken in any order, so that they vectorise. NaN and infinities are kept."""
     return cast(_F, numba.njit(no_cpython_wrapper=True, fastmath={"reassoc", "contract"}, **_OPTIONS)(function))
+
+
+@functools.cache
+def _stamp(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
 def _count_bits(_typing: Any, _word: Any) -> Any:

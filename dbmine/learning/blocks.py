@@ -1,5 +1,6 @@
 """Training rows as arrays, in blocks that lie in memory or on disk."""
 
+import operator
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any, NamedTuple, TypeVar
@@ -107,6 +108,11 @@ def coalesced(pieces: Sequence[Piece], rows: int) -> list[Piece]:
         return Piece(sum(piece.size for piece in run), lambda: joined([piece.read() for piece in run]))
 
     return [as_one(run) for run in runs]
+
+
+def each_block(job: Job, pieces: Sequence[Piece]) -> Iterator[Block]:
+    for piece in pieces:
+        yield from job.map(operator.call, [piece.read])  # which raises if the statement is gone
 
 
 def in_shares(job: Job, pieces: Sequence[Piece], work: Callable[[Iterator[Block]], R]) -> list[R]:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dbmine.core.errors import DbmineError, listing
 from dbmine.core.jobs import Job, R
-from dbmine.learning.blocks import Block, Piece, in_memory, in_shares, joined
+from dbmine.learning.blocks import Block, Piece, each_block, in_memory, in_shares, joined
 from dbmine.learning.problem import Problem
 from dbmine.learning.vocabulary import Narrowing, Vocabulary
 from dbmine.models.form import Floats
@@ -93,12 +93,11 @@ class Dataset:
 
     def blocks(self) -> Iterator[Block]:
         """The rows in the schema's codes. Their order is arbitrary, but the same each time."""
-        for piece in self._pieces():
-            yield from self.job.map(operator.call, [piece.read])  # which raises if the statement is gone
+        return each_block(self.job, self.readable_pieces())
 
     def map(self, work: Callable[[Iterator[Block]], R]) -> list[R]:
         """`work` on each thread's share of `blocks`, with the results in their order."""
-        return in_shares(self.job, self._pieces(), work)
+        return in_shares(self.job, self.readable_pieces(), work)
 
     def total(self, work: Callable[[Iterator[Block]], Floats]) -> Floats:
         """The sum of what `map` gives."""
@@ -132,7 +131,8 @@ class Dataset:
     def _raw_pieces(self) -> Sequence[Piece]:
         return self.job.call_reserve() if self.pieces is None else self.pieces
 
-    def _pieces(self) -> Sequence[Piece]:
+    def readable_pieces(self) -> Sequence[Piece]:
+        """The same rows as `blocks`, to be read at will."""
         if self._readable is None:
             pieces = self._raw_pieces()
             recode = functools.partial(_in_schema, self.vocabulary.starts, self._narrowing, self.costs)

@@ -31,6 +31,11 @@ class Schema:
         found |= {column: (False, place) for place, column in enumerate(self.features.categories)}
         return {column: found[column] for column in self.features.columns}
 
+    @property
+    def order(self) -> list[int]:
+        """For each feature in the source's order, its place when the numbers count first."""
+        return [place + len(self.features.numbers) * (not is_number) for is_number, place in self.places.values()]
+
     @functools.cached_property
     def starts(self) -> NDArray[np.int64]:
         """Where each feature's levels begin when all stand in a row, and where the last end."""
