@@ -1,0 +1,1 @@
+"""How trees are grown and pruned: in memory, in SQL, and on disk."""

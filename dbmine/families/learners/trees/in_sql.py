@@ -1,0 +1,141 @@
+"""Grows a tree a level at a time from tallies in SQL. Only the best few cuts of each node leave the database."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from dbmine.core.jobs import Tallies
+from dbmine.families.learners.trees.shapes import leaves, too_many_nodes
+from dbmine.kernels.compiling import Floats, Ints
+from dbmine.kernels.trees import layout
+from dbmine.kernels.trees.choice import choose_split, may_split, take_cut
+from dbmine.kernels.trees.layout import BRANCHES, CHILD, COUNTS, CUTS, FEATURE, KNOWN, SAVED, SPREAD, THRESHOLD, Rules
+from dbmine.kernels.trees.presorting import gap_of
+from dbmine.learning.blocks import Block
+from dbmine.learning.dataset import Dataset
+
+_BYTES_A_VALUE = 1000  # that a statement takes to sort and score it without spilling
+
+
+def grown_in_sql(data: Dataset, rules: Rules) -> Floats:
+    job, levels = data.job, [leaves((data.class_counts * data.class_weights)[None])]
+    with job.tallies() as database:
+        growth, size = _Growth(database, data, rules), 1
+        most = job.free_memory // (2 * levels[0].nbytes)
+        growing = _growing(levels[0], 0, rules)
+        while len(growing):
+            job.report(f"growing level {len(levels)}")
+            nodes = levels[-1]
+            growth.choose(nodes, growing)
+            branches = nodes[:, BRANCHES].astype(np.int64)
+            nodes[:, CHILD] = size + branches.cumsum() - branches
+            if not branches.any():
+                break
+            if (size := size + int(branches.sum())) > most:
+                raise too_many_nodes(most)
+            children, growing = growth.descend(nodes, len(levels))
+            levels.append(children)
+    return np.concatenate(levels)
+
+
+class _Growth:
+    """The table `rows` has the rows of the nodes that may still split, numbered by their places in their level."""
+
+    def __init__(self, database: Tallies, data: Dataset, rules: Rules) -> None:
+        self._database, self._rules = database, rules
+        features = data.schema.features
+        self._numbers, self._categories = features.number_names, features.category_names
+        self._places = {name: place for place, name in enumerate([*self._numbers, *self._categories])}
+        self._at_once = max(database.memory // (_BYTES_A_VALUE * data.count), 1)
+        self._context = {
+            "rows": "level_0",
+            "numbers": self._numbers,
+            "categories": self._categories,
+            "classes": rules.classes,
+            "min_leaf": rules.min_leaf,
+            "slack": layout.SLACK,
+            "near": layout.NEAR,
+            "gap": layout.GAP,
+            "most_demanded": layout.MOST_DEMANDED,
+        }
+        batches = map(self._batch, data.blocks())
+        first = next(batches)
+        database.load("level_0", pa.RecordBatchReader.from_batches(first.schema, itertools.chain([first], batches)))
+        self._context["gaps"] = dict.fromkeys(self._numbers, 0.0) | {
+            found["name"]: gap_of(found["distinct_count"], found["close_count"])
+            for table in self._each("tree_gaps", self._numbers)
+            for found in table.to_pylist()
+        }
+
+    def choose(self, nodes: Floats, growing: Ints) -> None:
+        """Give each growing node its split, if it has one."""
+        totals = nodes[growing, COUNTS:].sum(axis=1)
+        tallies = np.zeros((len(growing), len(self._places), layout.TALLY_WIDTH))
+        for table in self._each("tree_levels", self._categories):
+            owners = growing.searchsorted(table["node"].to_numpy()), self._features(table)
+            tallies[*owners, CUTS] = 1
+            for field, name in ((SAVED, "saved"), (KNOWN, "known"), (SPREAD, "spread")):
+                tallies[*owners, field] = table[name].to_numpy()
+        weights = pa.table({"node": growing, "total": totals})
+        for found in self._each("tree_cuts", self._numbers, nodes=weights):
+            table = found.sort_by([(name, "ascending") for name in ("node", "name", "low")])
+            places, features = growing.searchsorted(table["node"].to_numpy()), self._features(table)
+            near = np.column_stack([table[name].to_numpy() for name in ("saved", "below", "low", "high")])
+            known, cuts = table["known"].to_numpy(), table["cuts"].to_numpy()
+            starts = np.flatnonzero(np.diff(places * len(self._places) + features, prepend=-1)).tolist()
+            for at, end in itertools.pairwise([*starts, len(near)]):
+                take_cut(
+                    near[at:end], known[at], float(cuts[at]), totals[places[at]], tallies[places[at], features[at]]
+                )
+        for node, own, total in zip(growing, tallies, totals, strict=True):
+            choose_split(own, total, len(self._numbers), self._rules, nodes[node])
+
+    def descend(self, nodes: Floats, depth: int) -> tuple[Floats, Ints]:
+        """The next level, and which of its nodes may split. The rows move on to those."""
+        database, branches = self._database, nodes[:, BRANCHES].astype(np.int64)
+        split, firsts = np.flatnonzero(branches), branches.cumsum() - branches
+        tests = {"feature": nodes[split, FEATURE].astype(np.int64), "threshold": nodes[split, THRESHOLD]}
+        database.load("splits", pa.table({"node": split, **tests}))
+        cells = database.fetch("tallies/tree_branches.sql", self._context)
+        node, branch, label, weight = (cells[name].to_numpy() for name in ("node", "branch", "label", "weight"))
+        parents, has_value = np.arange(len(nodes)).repeat(branches), branch >= 0
+        counts, lost = np.zeros((len(parents), self._rules.classes)), np.zeros((len(nodes), self._rules.classes))
+        counts[(firsts[node] + branch)[has_value], label[has_value]] = weight[has_value]
+        lost[node[~has_value], label[~has_value]] = weight[~has_value]
+        shares = counts.sum(axis=1) / np.bincount(parents, counts.sum(axis=1))[parents]
+        children = leaves(counts + shares[:, None] * lost[parents])
+        if len(growing := _growing(children, depth, self._rules)):
+            routes = {
+                "node": np.tile(parents[growing], 2),
+                "branch": np.append(growing - firsts[parents[growing]], np.full(len(growing), -1)),
+                "child": np.tile(growing, 2).astype(np.int32),
+                "share": np.append(np.ones(len(growing)), shares[growing]),
+            }
+            database.load("routes", pa.table(routes))
+            database.store(f"level_{depth}", "tallies/tree_descent.sql", self._context)
+            for name in ("splits", "routes", f"level_{depth - 1}"):
+                database.drop(name)
+            self._context["rows"] = f"level_{depth}"
+        return children, growing
+
+    def _each(self, template: str, names: list[str], **tables: pa.Table) -> Iterator[pa.Table]:
+        """A tally of these features, as many to a statement as its memory allows."""
+        for first in range(0, len(names), self._at_once):
+            context = {**self._context, "names": names[first : first + self._at_once]}
+            yield self._database.fetch(f"tallies/{template}.sql", context, **tables)
+
+    def _features(self, table: pa.Table) -> Ints:
+        return np.array([self._places[name] for name in table["name"].to_pylist()], np.int64)
+
+    def _batch(self, block: Block) -> pa.RecordBatch:
+        numbers = [pa.array(values + 0.0, mask=np.isnan(values)) for values in block.numbers]
+        codes = [pa.array(values, mask=values < 0) for values in block.codes]
+        columns = [np.zeros(block.size, np.int32), block.target, block.weights, *numbers, *codes]
+        return pa.record_batch(columns, ["node", "label", "weight", *self._places])
+
+
+def _growing(nodes: Floats, depth: int, rules: Rules) -> Ints:
+    filled = np.flatnonzero(nodes[:, COUNTS:].any(axis=1))
+    return np.array([node for node in filled if may_split(nodes[node, COUNTS:], depth, rules)], np.int64)

@@ -1,0 +1,85 @@
+"""A decision tree, whichever way it was grown."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dbmine.models.form import Codes, Floats, Form, Scoring
+from dbmine.models.forms.tree import conditions, expressions, prose
+from dbmine.models.forms.tree.nodes import Nodes
+from dbmine.models.schema import Schema
+from dbmine.models.spelling import Spelling
+from dbmine.models.stored import Stored
+from dbmine.tallies.splits import information
+
+
+class Tree(Form):
+    name = "tree"
+
+    def __init__(self, nodes: Nodes, class_weights: Floats) -> None:
+        self.schema, self.nodes = nodes.schema, nodes
+        self.class_weights = class_weights  # which the nodes' counts include
+
+    @classmethod
+    def load(cls, schema: Schema, stored: Stored) -> Self:
+        return cls(Nodes.load(schema, stored), stored.floats("class_weights", schema.outputs, low=0))
+
+    def arrays(self) -> Mapping[str, NDArray[Any]]:
+        return {**self.nodes.arrays(), "class_weights": self.class_weights}
+
+    @classmethod
+    def scoring(cls, forms: Sequence[Self]) -> Scoring:
+        from dbmine.kernels.trees.scoring import blended_leaves
+
+        trees = [form.nodes for form in forms]
+        roots = np.cumsum([0, *map(len, trees)])
+        starts = np.cumsum([0, *(len(tree.routes) for tree in trees)])
+        tests = np.empty((roots[-1], 4), np.int32)
+        outputs = np.zeros((roots[-1], max(form.schema.outputs for form in forms)))
+        for root, start, tree in zip(roots, starts, trees, strict=False):
+            fields = [tree.features, root + tree.firsts, tree.branches, start + tree.route_starts]
+            tests[root : root + len(tree)] = np.column_stack(fields)
+            outputs[root : root + len(tree), : tree.schema.outputs] = tree.outputs
+        thresholds = np.concatenate([tree.thresholds for tree in trees])
+        shares = np.concatenate([tree.shares for tree in trees])
+        routes = np.concatenate([tree.routes for tree in trees]).astype(np.int32)
+        return lambda numbers, codes, which: blended_leaves(
+            numbers, codes, roots[which], tests, thresholds, routes, shares, outputs
+        )
+
+    def description(self) -> str:
+        return prose.description(self.nodes)
+
+    def reasons(self, numbers: Floats, codes: Codes, predicted: Codes) -> list[str]:
+        return prose.paths(self.nodes, numbers, codes)
+
+    def importance(self) -> Floats:
+        """The information that each feature's splits gain, or in a regression the squares that they explain."""
+        nodes, parents = self.nodes, self.nodes.parents[1:]
+        if self.schema.classes:
+            bits = information(nodes.counts)
+            gained = bits - np.bincount(parents, bits[1:], len(nodes))
+        else:
+            gained = np.bincount(parents, nodes.weights[1:] * (nodes.means[1:] - nodes.means[parents]) ** 2, len(nodes))
+        inner = nodes.features >= 0
+        by_feature = np.bincount(nodes.features[inner], np.maximum(gained[inner], 0), len(nodes.columns))
+        return by_feature[self.schema.order].astype(np.float64)
+
+    def expressions(self, sql: Spelling) -> list[str]:
+        return expressions.expressions(self.nodes, sql)
+
+    def rules(self, sql: Spelling) -> pa.Table:
+        found = conditions.conditions(self.nodes, sql)
+        leaves = np.array(list(found), np.int64)
+        counts = self.nodes.counts[leaves] / np.where(self.class_weights > 0, self.class_weights, 1)
+        labels = self.nodes.labels[leaves]
+        right = counts[np.arange(len(leaves)), labels]
+        return pa.table(
+            {"condition": list(found.values()), "label": labels, "covered": counts.sum(axis=1), "right": right}
+        )
+
+
+FORM = Tree
