@@ -284,6 +284,62 @@ def roc(
         FROM dbmine.roc('scored', 'churned', 'score')
     """
 
+def c45(
+    source: SourceLike,
+    target: str,
+    *,
+    prune: bool = True,
+    confidence: float = 0.25,
+    min_leaf: float = 2,
+    max_depth: int | None = None,
+    purity: float = 1.0,
+    method: Literal['auto', 'sql', 'memory'] = 'auto',
+    class_weight: object | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Fit a decision tree by Quinlan's C4.5, release 8, as Weka's J48 has it.
+
+    A node takes the split with the best gain ratio among those of at least average gain, and the first column of
+    equals. A category has a branch for each value: an ENUM's declared ones, or else those that occur. A number is cut
+    in two at a value that occurs, and pays for the choice of that cut. A row that lacks the value is shared out among
+    the branches, in fitting and in scoring. Pruning goes by estimated errors, and may raise a node's largest branch.
+
+    J48 never cuts between numbers less than 0.00001 apart. Here that holds unless a quarter of a column's values are so
+    close to another, so that tiny values still split. Unlike in J48, a `min_leaf` above 25 holds for numbers too.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        target: The column of classes. Each different value is one, whatever its type.
+        prune: Whether to cut back the branches that are unlikely to hold on new rows.
+        confidence: Of the estimated errors. Less prunes more.
+        min_leaf: The rows that at least two branches of a split must get.
+        max_depth: The most tests on the way to a leaf.
+        purity: A node is a leaf once a class has this share of it.
+        method: `sql` grows a level at a time from tallies in SQL. `memory` is far quicker, and needs
+            room for all rows. `auto` is `memory`, but splits nodes on disk until they fit. All give the
+            same tree.
+        class_weight: Multiplies each class's weight. `'balanced'` makes all weigh the same, and keeps
+            their total.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        categorical: Numeric columns to treat as categories.
+        weight: A column that says how many rows each row counts as. At 0 or NULL it is left out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        A [model](../models.md). `description` has the tree's first 10,000 lines; a leaf shows its class, its rows,
+        and how many of them are wrong, with any class weights. `statistics` has `leaves`, `size` (all nodes) and
+        `depth`.
+
+    Example:
+        FROM dbmine.c45('customers', 'churned', exclude := ['customer_id'], min_leaf := 20)
+    """
+
 def linear_regression(
     source: SourceLike,
     target: str,
