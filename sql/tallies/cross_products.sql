@@ -10,7 +10,9 @@
 {% set terms = (terms + [["target"]]) | map("join", " * ") | list %}
 WITH centers AS (
     SELECT {% for name in columns %}{{ "coalesce(avg(%s), 0)" % db.finite(name) if is_centered else "CAST(0 AS DOUBLE)" }} AS center_{{ name }}{{ ", " if not loop.last }}{% endfor +%}
+    {% if is_centered %}
     FROM (SELECT * FROM training LIMIT 1000) AS first_rows
+    {% endif %}
 ),
 shifted AS (
     SELECT

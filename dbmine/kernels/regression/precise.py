@@ -9,13 +9,22 @@ from dbmine.kernels.regression.solving import Numbers
 
 @kernel
 def precise_products(
-    numbers: Floats, codes: Codes, target: Floats, weights: Floats, centers: Floats, degree: int, starts: Ints
+    numbers: Floats,
+    codes: Codes,
+    target: Floats,
+    weights: Floats,
+    centers: Floats,
+    degree: int,
+    starts: Ints,
+    stop: Ints,
 ) -> tuple[Numbers, int]:
     dense, last, complete = starts[0], starts[-1], 0
     result = np.zeros((1, 1, last + 1, last + 1), np.complex128)
     sums, values = result[0, 0], np.zeros(dense, np.complex128)
     values[0] = 1.0
     for row in range(len(target)):
+        if stop[0]:
+            break
         is_complete = True
         for column in range(len(numbers)):
             is_complete &= abs(numbers[column, row]) < np.inf

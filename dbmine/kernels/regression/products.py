@@ -15,12 +15,21 @@ _at = np.uint64  # an index that numba need not test for being negative
 
 @kernel
 def cross_products(
-    numbers: Floats, codes: Codes, target: Floats, weights: Floats, centers: Floats, degree: int, starts: Ints
+    numbers: Floats,
+    codes: Codes,
+    target: Floats,
+    weights: Floats,
+    centers: Floats,
+    degree: int,
+    starts: Ints,
+    stop: Ints,
 ) -> tuple[Floats, int]:
     """The weighted sums, and the number of complete rows. `starts` has each category's first term, and the end."""
     sums, complete = np.zeros((1, 1, starts[-1] + 1, starts[-1] + 1)), 0
     values, weighted, entries, kept = _room(starts, len(codes))
     for first in range(0, len(target), _CHUNK):
+        if stop[0]:
+            break
         size = min(_CHUNK, len(target) - first)
         _expand(numbers, codes, weights, centers, degree, starts, first, size, values, entries, kept)
         own, shifted, products = target[first:], values[starts[0]], weighted[starts[0]]

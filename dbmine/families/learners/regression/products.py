@@ -88,8 +88,8 @@ def from_rows(data: Dataset, terms: Terms, centers: Floats, is_precise: bool = F
     tally = precise_products if is_precise else cross_products
 
     def of_block(block: Block) -> tuple[Numbers, int]:
-        target = as_doubles(block.target)
-        return tally(block.numbers, block.codes, target, block.weights, centers, terms.degree, terms.starts)
+        rows = block.numbers, block.codes, as_doubles(block.target), block.weights
+        return tally(*rows, centers, terms.degree, terms.starts, data.job.stop)
 
     def of_share(blocks: Iterator[Block]) -> tuple[Numbers, int] | None:
         return functools.reduce(_added, map(of_block, blocks), None)
