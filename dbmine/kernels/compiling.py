@@ -46,6 +46,12 @@ def _stamp(folder: Path) -> int:
     return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
+def inlined(function: _F) -> _F:
+    """A `helper` that becomes part of the loop that calls it, so that the loop can vectorise."""
+    options = {"no_cpython_wrapper": True, "forceinline": True, "fastmath": {"contract"}}
+    return cast(_F, numba.njit(**options, **_OPTIONS)(function))
+
+
 def _count_bits(_typing: Any, _word: Any) -> Any:
     return types.int64(types.uint64), lambda _context, builder, _signature, args: builder.ctpop(args[0])
 

@@ -6,10 +6,10 @@ A row with a missing or infinite feature adds nothing. `centers` has one for eac
 import numpy as np
 
 from dbmine.kernels.compiling import Codes, Floats, Ints, helper, int64, kernel, summing
+from dbmine.kernels.regression.links import to_counts, to_probabilities
 
 _CHUNK = 256  # rows whose terms stay in the nearest cache
 _TILE = 3
-_LARGEST_POWER = 700.0
 _at = np.uint64  # an index that numba need not test for being negative
 
 
@@ -70,9 +70,9 @@ def derivatives(
         for output in range(outputs):
             _predict(values, entries, slopes[output], dense, size, means[output])
         if len(classes):
-            loss += _to_probabilities(means, rests, own, classes, kept, size)
+            loss += to_probabilities(means, rests, own, classes, kept, size)
         else:
-            loss += _to_counts(means[0], own, kept, size)
+            loss += to_counts(means[0], own, kept, size)
         for output in range(outputs):
             mean, rest = means[output], rests[output]
             for other in range(output):
@@ -146,38 +146,6 @@ def _predict(values: Floats, entries: Codes, slopes: Floats, dense: int, size: i
     for column in range(len(entries)):
         for row in range(size):
             out[row] += slopes[_at(entries[column, row])]
-
-
-@helper
-def _to_counts(means: Floats, counts: Floats, weights: Floats, size: int) -> float:
-    loss = 0.0
-    for row in range(size):
-        power = means[row]
-        means[row] = np.exp(min(power, _LARGEST_POWER))
-        loss += weights[row] * (means[row] - counts[row] * min(power, _LARGEST_POWER))
-    return loss
-
-
-@helper
-def _to_probabilities(means: Floats, rests: Floats, labels: Floats, classes: Ints, weights: Floats, size: int) -> float:
-    """`rests` gets 1 less each probability, with all its digits. The reference class has a logit of 0."""
-    loss = 0.0
-    for row in range(size):
-        top, best, own = 0.0, -1, 0.0
-        for output in range(len(means)):
-            logit = means[output, row]
-            own = logit if labels[row] == classes[output] else own
-            top, best = max(top, logit), output if logit > top else best
-        others = np.exp(-top) if best >= 0 else 0.0
-        for output in range(len(means)):
-            means[output, row] = np.exp(means[output, row] - top) if output != best else 1.0
-            others += means[output, row] if output != best else 0.0
-        share = 1 / (1 + others)
-        for output in range(len(means)):
-            means[output, row] *= share
-            rests[output, row] = others * share if output == best else 1 - means[output, row]
-        loss += weights[row] * (top - own + np.log1p(others))
-    return loss
 
 
 @helper
