@@ -33,7 +33,7 @@ class Recipe:
     @classmethod
     def of(cls, classifier: Any, regressor: Any, rounds: int | None) -> "Recipe":
         return cls(
-            _chosen(classifier or _CLASSIFIER, classifies=True),
+            _chosen(_CLASSIFIER if classifier is None else classifier, classifies=True),
             _careful_regression if regressor is None else _chosen(regressor, classifies=False),
             rounds or _ROUNDS,
         )
