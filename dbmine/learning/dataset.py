@@ -22,6 +22,7 @@ from dbmine.tallies.labels import place_of
 
 # Blocks that take work to make are kept if they need no more than this share of the free memory.
 KEPT_SHARE = 1 / 3
+Repeats = Callable[[NDArray[Any]], NDArray[Any]]
 
 
 @dataclass(eq=False)
@@ -107,11 +108,13 @@ class Dataset:
         self.job.require(self.count * row_bytes(self.problem), f"holding {self.count:,} rows", remedy)
         return joined(list(self.blocks()))
 
-    def subset(self, repeats: NDArray[Any]) -> "Dataset":
-        """Each row of `blocks` as often as its entry says. Nothing else of the other rows is left in it."""
-        pieces = self._raw_pieces()
-        shares = np.split(repeats, np.cumsum([piece.size for piece in pieces])[:-1])
-        chosen = [_repeated(piece, own) for piece, own in zip(pieces, shares, strict=True) if own.any()]
+    def subset(self, labels: NDArray[Any], repeats: Repeats = np.asarray) -> "Dataset":
+        """Each row of `blocks` as often as its label says, or `repeats` of that. Nothing of the others is left."""
+        chosen, start = [], 0
+        for piece in self._raw_pieces():
+            own = labels[start : (start := start + piece.size)]
+            if size := int(repeats(own).sum()):
+                chosen.append(Piece(size, functools.partial(_repeated, piece, own, repeats)))
         return Dataset.gathered(self.job, self.problem, self.vocabulary, chosen)
 
     def with_class_weight(self, class_weight: object) -> "Dataset":
@@ -147,8 +150,9 @@ def row_bytes(problem: Problem) -> int:
     return 8 * (len(problem.features.numbers) + len(problem.keys) + 2) + 4 * len(problem.features.categories)
 
 
-def _repeated(piece: Piece, repeats: NDArray[Any]) -> Piece:
-    return Piece(int(repeats.sum()), lambda: piece.read().take(np.repeat(np.arange(piece.size), repeats)))
+def _repeated(piece: Piece, labels: NDArray[Any], repeats: Repeats) -> Block:
+    counts = repeats(labels)
+    return piece.read().take(counts.nonzero()[0] if counts.dtype == bool else np.arange(piece.size).repeat(counts))
 
 
 def _in_schema(starts: NDArray[np.int64], narrowing: Narrowing, costs: Floats | None, piece: Piece) -> Block:

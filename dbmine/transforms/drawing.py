@@ -35,14 +35,11 @@ class Lots:
     def __init__(self, contents: Hashes, strata: Hashes | None, seed: int) -> None:
         self.count = len(contents)
         self._seed = seed
-        self._lots = _told_apart(_mixed(contents, seed))
+        self._lots = _told_apart(mixed(contents, seed))
         self._sizes = np.array([self.count])
         if strata is not None:
-            numbers, self._sizes = _numbered(strata, seed)
-            # With its stratum in the top bits, one sort of the lots orders every stratum.
-            bits = max((len(self._sizes) - 1).bit_length(), 1)
-            self._lots >>= np.uint64(bits)
-            self._lots |= numbers.view(np.uint64) << np.uint64(64 - bits)
+            numbers, self._sizes = numbered(strata, seed)
+            self._lots = stratified(self._lots, numbers, len(self._sizes))
 
     def parts(self, sizes: Sequence[int]) -> Counts:
         """1, 2... for as many rows as `sizes` says, and 0 for the rest."""
@@ -67,10 +64,16 @@ class Lots:
         """How often each row comes up in `size` independent draws."""
         chance, quotas = np.random.default_rng(self._seed), _apportioned(size, self._sizes)
         ends, firsts = np.cumsum(quotas), np.cumsum(self._sizes) - self._sizes
-        by_rank = np.zeros(self.count, np.int64)
+        by_rank = self._blank()
         for start in range(0, size, _BLOCK):
             stratum = np.searchsorted(ends, np.arange(start, min(start + _BLOCK, size)), side="right")
             np.add.at(by_rank, firsts[stratum] + chance.integers(self._sizes[stratum]), 1)
+        return self._by_row(by_rank)
+
+    def _blank(self) -> Counts:
+        return np.zeros(self.count, np.int64)
+
+    def _by_row(self, by_rank: Counts) -> Counts:
         copies = np.empty_like(by_rank)
         copies[np.argsort(self._lots)] = by_rank
         return copies
@@ -79,6 +82,20 @@ class Lots:
         """Give each stretch of the ascending lots its label."""
         cutoffs = np.sort(self._lots)[np.cumsum(lengths) - 1]
         return labels[np.searchsorted(cutoffs, self._lots)]
+
+
+def stratified(lots: Hashes, strata: Counts, count: int) -> Hashes:
+    """With its stratum in the top bits, one sort of the lots orders every stratum. They are changed in place."""
+    bits = max((count - 1).bit_length(), 1)
+    lots >>= np.uint64(bits)
+    lots |= strata.view(np.uint64) << np.uint64(64 - bits)
+    return lots
+
+
+def redrawn(ascending: Hashes, earlier: Counts | int = 0) -> Hashes:
+    """A new lot for each copy of a repeated one, of which so many came `earlier`."""
+    copies = np.arange(len(ascending)) - np.searchsorted(ascending, ascending) + earlier
+    return mixed(ascending + copies.astype(np.uint64), 0)
 
 
 def share_of(count: int, fraction: float) -> int:
@@ -110,13 +127,13 @@ def drawn(
     return by_position(source, fed, algorithm, DRAWN, added or {}, kept, LABEL if repeats else None)
 
 
-def _draw(label: Callable[[Hashes, Hashes | None], Counts], stratified: bool, grouped: bool, job: Job) -> pa.Table:
+def _draw(label: Callable[[Hashes, Hashes | None], Counts], has_strata: bool, grouped: bool, job: Job) -> pa.Table:
     rows = job.rows(FEED)
     job.require(rows.count * BYTES_PER_ROW, f"drawing lots for {rows.count:,} rows", "filter the source")
     labels = np.zeros(rows.count, np.int32)
     if rows.count:
         read = column_reader(rows)
-        contents, strata = read("content"), read("stratum") if stratified else None
+        contents, strata = read("content"), read("stratum") if has_strata else None
         for members in _members(read("cohort")) if grouped else [slice(None)]:
             job.report("drawing lots")
             labels[members] = label(contents[members], None if strata is None else strata[members])
@@ -127,12 +144,16 @@ def row_labels(divide: Callable[[Lots], Counts], seed: int, contents: Hashes, st
     return divide(Lots(contents, strata, seed))
 
 
-def unit_labels(divide: Callable[[Lots], Counts], seed: int, keys: Hashes, strata: Hashes | None) -> Counts:
+def unit_labels(
+    divide: Callable[[Lots], Counts], seed: int, keys: Hashes, strata: Hashes | None, copies: Counts | None = None
+) -> Counts:
+    """With `copies`, each entry stands for so many rows."""
     units, unit_of_row = _distinct(keys)
     if strata is not None:  # a unit belongs to the stratum that most of its rows have
-        stratum_of_row, sizes = _numbered(strata, seed)
-        pairs, counts = np.unique(unit_of_row * len(sizes) + stratum_of_row, return_counts=True)
-        unit, stratum = np.divmod(pairs[np.lexsort((-counts, pairs // len(sizes)))], len(sizes))
+        stratum_of_row, sizes = numbered(strata, seed)
+        cells, cell_of_row = _distinct((unit_of_row * len(sizes) + stratum_of_row).view(np.uint64))
+        pairs, counts = cells.view(np.int64), np.bincount(cell_of_row, copies)
+        unit, stratum = np.divmod(pairs[np.lexsort((pairs, -counts, pairs // len(sizes)))], len(sizes))
         strata = stratum[np.flatnonzero(np.diff(unit, prepend=-1))].astype(np.uint64)
     return divide(Lots(units, strata, seed))[unit_of_row]
 
@@ -147,29 +168,29 @@ def _distinct(hashes: Hashes) -> tuple[Hashes, Counts]:
     return encoded.dictionary.to_numpy(), encoded.indices.to_numpy().astype(np.int64)
 
 
-def _numbered(hashes: Hashes, seed: int) -> tuple[Counts, Counts]:
+def numbered(hashes: Hashes, seed: int) -> tuple[Counts, Counts]:
     """A number from 0 for each hash, in an order that the seed shuffles, and how often each number occurs."""
     different, places = _distinct(hashes)
-    numbers = np.argsort(np.argsort(_mixed(different, seed)))[places]
+    numbers = np.argsort(np.argsort(mixed(different, seed)))[places]
     return numbers, np.bincount(numbers)
 
 
 def _members(hashes: Hashes) -> list[Counts]:
     """The places of each different hash, ascending."""
-    numbers, sizes = _numbered(hashes, 0)
+    numbers, sizes = numbered(hashes, 0)
     order = np.argsort(numbers.astype(np.min_scalar_type(len(sizes))), kind="stable")
     return np.split(order, np.cumsum(sizes)[:-1])
 
 
-def _mixed(hashes: Hashes, salt: int) -> Hashes:
+def mixed(hashes: Hashes, salt: int) -> Hashes:
     """One to one, by SplitMix64's finaliser. In blocks, which stay in the cache."""
-    mixed = hashes + np.uint64((salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    for start in range(0, len(mixed), _BLOCK):
-        block = mixed[start : start + _BLOCK]
+    result = hashes + np.uint64((salt + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    for start in range(0, len(result), _BLOCK):
+        block = result[start : start + _BLOCK]
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
             block ^= block >> np.uint64(shift)
             block *= np.uint64(factor)
-    return mixed
+    return result
 
 
 def _told_apart(lots: Hashes) -> Hashes:
@@ -181,9 +202,7 @@ def _told_apart(lots: Hashes) -> Hashes:
     if len(repeated):
         places = np.flatnonzero(pc.is_in(lots, pa.array(repeated)).to_numpy(zero_copy_only=False))
         places = places[np.argsort(lots[places], kind="stable")]
-        equal = lots[places]
-        earlier = np.arange(len(equal)) - np.searchsorted(equal, equal)
-        lots[places] = _mixed(equal + earlier.astype(np.uint64), 0)
+        lots[places] = redrawn(lots[places])
     return lots
 
 

@@ -21,22 +21,29 @@ _DRAWS_PER_RANGE = 1000
 
 
 def score_tallies(job: Job, rows: Rows, positive: str | None) -> Iterator[ScoreTally]:
-    """`rows` have `score`, their `actual` class, and perhaps `weight`. Takes half of the free memory."""
+    """`rows` have `score`, their `actual` class, and perhaps `weight`."""
+    return tallied_pieces(job, rows.count, lambda: _pieces(job, rows, positive), rows.column("score"))
+
+
+def tallied_pieces(
+    job: Job, count: int, pieces: Callable[[], Iterator[Piece]], scores: Iterable[Any]
+) -> Iterator[ScoreTally]:
+    """`scores` has those of the pieces alone. Takes half of the free memory."""
     room = max(job.free_memory // 2 // _BYTES_PER_ROW, _WORTH_A_THREAD)
-    lows = _range_lows(rows, math.ceil(rows.count / room) * job.threads if rows.count > _WORTH_A_THREAD else 1)
-    if rows.count <= room:
-        yield from _by_range(job, lows, lambda _: _pieces(job, rows, positive))
+    lows = _range_lows(scores, count, math.ceil(count / room) * job.threads if count > _WORTH_A_THREAD else 1)
+    if count <= room:
+        yield from _by_range(job, lows, lambda _: pieces())
     else:
         with job.scratch_file() as file:
-            yield from _by_range(job, lows, _filed(file, _pieces(job, rows, positive), lows))
+            yield from _by_range(job, lows, _filed(file, pieces(), lows))
 
 
-def _range_lows(rows: Rows, range_count: int) -> NDArray[np.float64]:
+def _range_lows(scores: Iterable[Any], count: int, range_count: int) -> NDArray[np.float64]:
     """Descending scores that part the rows about evenly. They come from a sample, as no result depends on them."""
     if range_count == 1:
         return np.array([-math.inf])
-    chance, share = np.random.default_rng(0), range_count * _DRAWS_PER_RANGE / rows.count
-    drawn = [chance.choice(scores.to_numpy(), math.ceil(share * len(scores))) for scores in rows.column("score")]
+    chance, share = np.random.default_rng(0), range_count * _DRAWS_PER_RANGE / count
+    drawn = [chance.choice(np.asarray(part), math.ceil(share * len(part))) for part in scores]
     sample = np.sort(np.concatenate(drawn))
     return np.unique([-math.inf, *sample[np.arange(1, range_count) * len(sample) // range_count]])[::-1]
 

@@ -22,17 +22,25 @@ class ErrorSums:
 
     @classmethod
     def of_rows(
-        cls, actual: NDArray[np.float64], predicted: NDArray[np.float64], weights: NDArray[np.float64] | None = None
+        cls,
+        actual: NDArray[np.float64],
+        predicted: NDArray[np.float64],
+        weights: NDArray[np.float64] | None = None,
+        center: float | None = None,
     ) -> "ErrorSums":
-        """No value may be missing."""
+        """No value may be missing. Sums about one `center` can be added up."""
         weights = np.ones(len(actual)) if weights is None else weights
         if not (total := float(weights.sum())):
             return cls(0, 0, 0, 0, 0)
-        counted = actual[weights > 0]
-        center = min(max((weights * actual).sum() / total, counted.min()), counted.max())
+        center = rough_center(actual, weights) if center is None else center
         errors, deviations = actual - predicted, actual - center
         terms = np.abs(errors), errors * errors, deviations, deviations * deviations
         return cls(total, *(float((weights * term).sum()) for term in terms))
+
+
+def rough_center(actual: NDArray[np.float64], weights: NDArray[np.float64]) -> float:
+    counted = actual[weights > 0]
+    return float(min(max((weights * actual).sum() / weights.sum(), counted.min()), counted.max()))
 
 
 def regression_measures(sums: ErrorSums) -> dict[str, float | None]:

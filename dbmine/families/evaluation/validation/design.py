@@ -11,9 +11,10 @@ from dbmine.core.errors import DbmineError
 from dbmine.core.parameters import Labels, Range
 from dbmine.core.tables import Column, Table
 from dbmine.core.templates import macro
+from dbmine.families.evaluation.validation.dealing import dealt
 from dbmine.learning.dataset import Dataset
 from dbmine.learning.problem import Problem
-from dbmine.transforms.drawing import BYTES_PER_ROW, Counts, Lots, refuse_shortage, row_labels, share_of, unit_labels
+from dbmine.transforms.drawing import Counts, Lots, refuse_shortage, share_of
 
 Folds = Annotated[int | None, Range(2), "For `kfold`: how many. By default, 10."]
 TestFraction = Annotated[
@@ -34,7 +35,14 @@ class Fold:
     repeat: int
     number: int
     count: int  # how many folds its repeat has
-    copies: NDArray[Any]  # how often the fit sees each row of the dataset. Those that it never sees are held out.
+    labels: NDArray[Any]  # what each row of the dataset drew
+    held: int  # the label of the rows that are held out
+    is_sample: bool = False  # whether a label says how often the fit sees its row
+
+    def parts(self, data: Dataset) -> tuple[Dataset, Dataset]:
+        """The rows to learn from, and those held out."""
+        train = data.subset(self.labels, np.asarray if self.is_sample else lambda labels: labels != self.held)
+        return train, data.subset(self.labels, lambda labels: labels == self.held)
 
 
 @dataclass(frozen=True)
@@ -74,17 +82,17 @@ class Design:
         return self.units or tuple(column for column in source.columns if column not in problem.groups)
 
     def deal(self, data: Dataset) -> Iterator[Fold]:
-        data.job.require(data.count * BYTES_PER_ROW, f"the folds of {data.count:,} rows", "sample the source")
-        contents, *strata = np.concatenate([block.keys for block in data.blocks()], axis=1)
-        labelled = unit_labels if self.units else row_labels
         for repeat in range(self.repeats):
-            labels = labelled(self._divide, self.seed + repeat, contents, next(iter(strata), None))
-            labels = labels.astype(np.min_scalar_type(labels.max()))
+            labels = dealt(data, self._divide, self.seed + repeat, bool(self.units))
+            data.job.hold(labels, labels.nbytes)
             if self.method in ("kfold", "leave_one_out"):
                 count = int(labels.max()) + 1
-                yield from (Fold(repeat, number, count, labels != number) for number in range(count))
-            else:
-                yield Fold(repeat, 0, 1, labels if self.method == "bootstrap" else labels == 0)
+                yield from (Fold(repeat, number, count, labels, number) for number in range(count))
+            elif self.method == "holdout":
+                yield Fold(repeat, 0, 1, labels, 1)
+            elif not labels.all():  # a sample of few rows may have them all
+                yield Fold(repeat, 0, 1, labels, 0, is_sample=True)
+            del labels
 
     def _divide(self, lots: Lots) -> Counts:
         noun = "values of keep_together" if self.units else "rows to learn from"

@@ -9,7 +9,7 @@ from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.families.evaluation.validation.candidates import Candidate
 from dbmine.families.evaluation.validation.design import Design, Fold
-from dbmine.families.evaluation.validation.predictions import Judge, Measures, Predictions
+from dbmine.families.evaluation.validation.predictions import Judge, Measures, Pool
 from dbmine.learning.dataset import Dataset
 
 # The chance that a row is in a bootstrap sample, as Efron rounds it.
@@ -32,8 +32,8 @@ class Record:
     candidate: Candidate
     judge: Judge
     is_named: bool  # whether messages must tell it from others
+    pool: Pool | None  # where the predictions of all folds go, if they are measured as one
     trials: list[Trial] = field(default_factory=list)
-    _pool: list[Predictions] = field(default_factory=list)
     _fits: int = 0
     _offered: int = 0  # rows, in all folds together
     _held: int = 0
@@ -52,32 +52,27 @@ class Record:
             warnings.append(f"{self._unscored:,} held-out rows got no prediction, and are not in the measures")
         return warnings
 
-    def attempt(self, fold: Fold, train: Dataset, test: Dataset, is_pooled: bool) -> None:
+    def attempt(self, fold: Fold, train: Dataset, test: Dataset) -> None:
+        pool = self.pool or Pool(test.job)
+        earlier = pool.count
         with self._blaming(f"fold {fold.number}" + (f" of repeat {fold.repeat}" if fold.repeat else "")):
             fitted = self.candidate.fit(train)
-            found = self.judge.predictions(fitted.form, test)
+            self.judge.predict(fitted.form, test, pool)
         self._fits += 1
         self._offered += train.count
         self._held += test.count
-        self._unscored += test.count - len(found.actual)
+        self._unscored += test.count - (pool.count - earlier)
         self._doubted += bool(fitted.warnings)
         self._doubts = self._doubts or fitted.warnings
-        if is_pooled:
-            self._pool.append(found)
-            train.job.hold(self, sum(array.nbytes for array in found))
-        else:
-            used, measures = train.count - fitted.dropped, self.judge.measures(found)
-            self.trials.append(Trial(fold.repeat, fold.number, used, len(found.actual), measures))
-
-    def pool(self, data: Dataset) -> None:
-        self.judge.require(data)
-        found = Predictions.pooled(self._pool)
-        self.trials = [Trial(0, None, None, len(found.actual), self.judge.measures(found))]
+        if not self.pool:
+            used = train.count - fitted.dropped
+            self.trials.append(Trial(fold.repeat, fold.number, used, pool.count, self.judge.measures(pool)))
 
     def temper(self, data: Dataset) -> None:
         """Efron's .632 rule: a sample has too few different rows to do a learner justice, and own rows flatter it."""
         with self._blaming("the fit on all rows"):
-            apparent = self.judge.measures(self.judge.predictions(self.candidate.fit(data).form, data))
+            self.judge.predict(self.candidate.fit(data).form, data, pool := Pool(data.job))
+        apparent = self.judge.measures(pool)
         for trial in self.trials:
             for name, held in trial.measures.items():
                 own = apparent[name]
@@ -93,26 +88,22 @@ class Record:
 
 
 def validate(data: Dataset, design: Design, candidates: Sequence[Candidate], judge: Judge) -> list[Record]:
-    records = [Record(candidate, judge, len(candidates) > 1) for candidate in candidates]
     job, data = data.job, replace(data, job=cast(Job, _Quiet(data.job)))
+    is_pooled = design.method == "leave_one_out"
+    records = [Record(one, judge, len(candidates) > 1, Pool(data.job) if is_pooled else None) for one in candidates]
     for fold in design.deal(data):
         done, total = fold.repeat * fold.count + fold.number, design.repeats * fold.count
         job.report(f"fold {done + 1:,} of {total:,}", (done / total).__float__)
-        _attempt(data, fold, records, design.method == "leave_one_out")
+        train, test = fold.parts(data)
+        for record in records:
+            record.attempt(fold, train, test)
+        del fold, train, test  # before the next are made
     for record in records:
-        if design.method == "leave_one_out":
-            record.pool(data)
+        if record.pool:
+            record.trials = [Trial(0, None, None, record.pool.count, judge.measures(record.pool))]
         elif design.method == "bootstrap":
             record.temper(data)
     return records
-
-
-def _attempt(data: Dataset, fold: Fold, records: Sequence[Record], is_pooled: bool) -> None:
-    """A fold's rows are freed when this returns."""
-    if (is_held := fold.copies == 0).any():  # a bootstrap sample of few rows may have them all
-        train, test = data.subset(fold.copies), data.subset(is_held)
-        for record in records:
-            record.attempt(fold, train, test, is_pooled)
 
 
 class _Quiet:

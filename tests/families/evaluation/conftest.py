@@ -1,0 +1,1 @@
+from tests.families.evaluation.validated import fits  # noqa: F401
