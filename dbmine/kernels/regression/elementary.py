@@ -35,7 +35,7 @@ def _reinterpreting(source: Any, result: Any) -> Callable[[Any], Any]:
 _bits: Callable[[float], int] = _reinterpreting(types.float64, types.int64)
 _from_bits: Callable[[int], float] = _reinterpreting(types.int64, types.float64)
 # Adding this rounds to a whole number, and leaves that in the lowest bits.
-_ROUNDER = 1.5 * 2**_FRACTION_BITS
+_ROUNDER = 1.5 * (1 << _FRACTION_BITS)
 
 
 @inlined

@@ -90,6 +90,8 @@ def test_separation_is_not_called_convergence(con, values, term):
     (warning,) = model.warnings
     assert warning.startswith(f'separation: there is no finite slope, and so no p-value, for "{term}",')
     assert unbounded(model) == [term]
+    assert model.terms.loc[term, FIGURES].isna().all()
+    assert model.description.endswith(" (unbounded)")
     assert model.terms.loc["(intercept)", FIGURES[:2]].tolist() == pytest.approx([0, 1], abs=1e-9)
     assert model.scored()["score"].tolist() == pytest.approx([0.5] * 4 + [1] * 3)
 

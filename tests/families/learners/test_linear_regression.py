@@ -117,7 +117,7 @@ def test_nearly_collinear_columns_are_both_kept(con):
 def test_more_terms_than_rows(con):
     model = Model(con, "linear", {"a": [1.0, 2, 4], "b": [5.0, 3, 4], "c": [0.5, 9, 1], "y": [1, 7, 2]})
     assert model.scored()["prediction"].tolist() == pytest.approx([1, 7, 2])
-    assert "4 terms for 3 rows" in model.warnings[0]
+    assert "more terms (4) than rows (3)" in model.warnings[0]
     assert model.terms["std_error"].isna().all()
 
 

@@ -86,7 +86,7 @@ def collinearity(products: Products, order: Ints, solution: Solution, rows: int)
     names = named(products.terms, order, np.isnan(solution.estimates))
     finding = f"{names} {'is' if count == 1 else 'are'} constant or collinear with earlier terms, and left out"
     if len(order) > rows:
-        finding += f"; there are {len(order):,} terms for {rows:,} rows, so use fewer columns or set l2"
+        finding += f"; there are more terms ({len(order):,}) than rows ({rows:,}), so use fewer columns or set l2"
     return [finding]
 
 

@@ -69,7 +69,7 @@ def fit_likelihood(data: Dataset, products: Products, outcomes: Outcomes, l2: fl
     if not optimum.has_converged:
         warnings.append(f"no convergence in {MOST_PASSES} iterations, so there are no standard errors; raise l2")
     if optimum.is_unbounded.any():
-        estimates[optimum.is_unbounded] = np.copysign(np.inf, estimates[optimum.is_unbounded])
+        errors[optimum.is_unbounded] = np.inf
         warnings.append(
             f"separation: there is no finite slope, and so no p-value, for "
             f"{named(terms, free, optimum.is_unbounded)}, as some rows can be predicted with certainty; "
@@ -99,7 +99,7 @@ def _optimum(data: Dataset, products: Products, outcomes: Outcomes, free: Ints, 
 
 
 def _statistics(outcomes: Outcomes, optimum: Optimum, rank: int | None, weight: float) -> dict[str, float | None]:
-    deviance, null = (max(2 * (loss - outcomes.least_loss), 0) for loss in (optimum.loss, outcomes.null_loss))
+    deviance, null = (max(0, 2 * (loss - outcomes.least_loss)) for loss in (optimum.loss, outcomes.null_loss))
     return {
         "deviance": deviance,
         "null_deviance": null,

@@ -19,8 +19,8 @@ _TERMS_IN_A_LINE = 4
 class Report(NamedTuple):
     outputs: NDArray[np.int64]  # those that have an equation; of classes, not the reference
     listed: NDArray[np.int64]  # the terms in their order, without reference levels and those that no row has
-    estimates: Floats  # [equation, term]; NaN for a redundant term, and infinite for one that has no finite slope
-    std_errors: Floats  # the same; NaN where there is none
+    estimates: Floats  # [equation, term]; NaN for a redundant term
+    std_errors: Floats  # the same; NaN where there is none, and infinite where the slope has no finite limit
     freedom: float = math.inf  # of the t distribution
     reference: int = -1  # the class that the log odds are against, if there is one
 
@@ -44,12 +44,12 @@ class Report(NamedTuple):
         if not len(self.outputs):
             return f"{target} = {classes[self.reference]}"
         lines, listed = [], self.listed.tolist()
-        for output, estimates in zip(self.outputs.tolist(), self.estimates.tolist(), strict=True):
+        for output, *figures in zip(self.outputs, self.estimates.tolist(), self.std_errors.tolist(), strict=True):
             left = f"ln({target})" if is_logged else target
             if classes:
                 against = f" against {classes[self.reference]}" if self.reference >= 0 else ""
                 left = f"log odds of {target} ({classes[output]}{against})"
-            parts = list(_parts(terms, listed, estimates)) or ["+ 0"]
+            parts = list(_parts(terms, listed, *figures)) or ["+ 0"]
             first = parts[0][2:] if parts[0][0] == "+" else "-" + parts[0][2:]
             lines.append((" " if len(parts) <= _TERMS_IN_A_LINE else "\n  ").join([f"{left} = {first}", *parts[1:]]))
         return "\n".join(lines)
@@ -59,6 +59,7 @@ class Report(NamedTuple):
 
         estimates, errors = self.estimates[:, self.listed].ravel(), self.std_errors[:, self.listed].ravel()
         with np.errstate(all="ignore"):
+            estimates = np.where(errors == np.inf, np.nan, estimates)
             errors = np.where(np.isfinite(estimates), errors, np.nan)
             statistics = estimates / np.where(errors > 0, errors, np.nan)
             margins = errors * -stdtrit(self.freedom, (1 - confidence) / 2)
@@ -80,11 +81,12 @@ class Report(NamedTuple):
         )
 
 
-def _parts(terms: Terms, listed: list[int], estimates: list[float]) -> Iterator[str]:
+def _parts(terms: Terms, listed: list[int], estimates: list[float], errors: list[float]) -> Iterator[str]:
     names, dense = terms.names, terms.dense
     for term in listed[:_TERMS_SHOWN]:
         if not math.isnan(value := estimates[term]):
             factor = "" if not term else f" * {names[term]}" if term < dense else f" * [{names[term]}]"
+            factor += " (unbounded)" * (errors[term] == math.inf)
             yield f"- {-value:.6g}{factor}" if value < 0 else f"+ {value:.6g}{factor}"
     if len(listed) > _TERMS_SHOWN:
         yield f"+ {len(listed) - _TERMS_SHOWN:,} more terms"
