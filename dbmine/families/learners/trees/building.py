@@ -12,8 +12,8 @@ import numpy as np
 from dbmine.core.jobs import Job
 from dbmine.families.learners.trees import in_memory
 from dbmine.families.learners.trees.branching import poured, shelved_branches
+from dbmine.families.learners.trees.on_disk import disk_tallies
 from dbmine.families.learners.trees.shapes import SMALLER_TREE, Subtree, grafted, leaves, node_bytes
-from dbmine.families.learners.trees.sorted_ranges import disk_gaps, disk_tallies
 from dbmine.kernels.compiling import Floats
 from dbmine.kernels.trees.choice import choose_split, may_split
 from dbmine.kernels.trees.layout import BRANCHES, CHILD, COUNTS, MOST_ROWS, Rules
@@ -116,7 +116,6 @@ class Builder:
         top, total = leaves(counts[None]), float(counts.sum())
         if may_split(counts, depth, rules):
             job.report(f"splitting {total:,.0f} rows on disk")
-            if self.gaps is None:
-                self.gaps = disk_gaps(job, pieces, self.numbers, rules.classes)
-            choose_split(disk_tallies(job, pieces, rules, self.gaps, total), total, self.numbers, rules, top[0])
+            tallies, self.gaps = disk_tallies(job, pieces, rules, self.numbers, self.gaps, total)
+            choose_split(tallies, total, self.numbers, rules, top[0])
         return top

@@ -37,7 +37,8 @@ def fit_c45(
             "no split was worth keeping, so every row gets the same class; "
             "try class_weight := 'balanced' if a class is rare, a lower min_leaf, or prune := false"
         )
-    return Fitted(Tree(tree, data.class_weights), statistics, warnings)
+    is_float = np.array([column.is_float for column in data.schema.features.numbers], bool)
+    return Fitted(Tree(tree, data.class_weights, is_float), statistics, warnings)
 
 
 def _built(data: Dataset, builder: Builder, method: str) -> Floats:

@@ -1,105 +1,79 @@
-"""Tallies a node whose rows lie on disk. Each numeric feature is sorted there, and searched a range at a time."""
+"""Sorts the numeric features of rows that do not fit in memory, and gives each back a range of values at a time."""
 
+import functools
+import threading
 from collections.abc import Iterator, Sequence
+from typing import IO, NamedTuple
 
 import numpy as np
 
 from dbmine.core.jobs import Job
 from dbmine.kernels.compiling import Floats, Ints
-from dbmine.kernels.trees.choice import least_side, take_cut
-from dbmine.kernels.trees.layout import GAP, RANK_SHIFT, TALLY_WIDTH, Rules
-from dbmine.kernels.trees.presorting import gap_of, rank_numbers
-from dbmine.kernels.trees.tallying import cuts_in_range, tally_table
-from dbmine.learning.blocks import Block, Piece, Shelf, each_block, joined
+from dbmine.kernels.trees.layout import RANK_SHIFT
+from dbmine.kernels.trees.presorting import rank_numbers
+from dbmine.learning.blocks import Block, Piece, coalesced, each_block
 
-_BYTES_A_VALUE = 250  # while it is sorted and searched, with as many that wait for the next range
+_VALUE, _WEIGHT, _LABEL, _WIDTH = range(4)  # the doubles of a record
+_BYTES_A_VALUE = 250  # while a range is searched, with as many values that wait for the next
 _LONGEST_RUN = 1 << 20
-_SHORTEST_PAGE = 256
+_SHORTEST_PAGE = 64
 
 
-def disk_tallies(job: Job, pieces: Sequence[Piece], rules: Rules, gaps: Floats, total: float) -> Floats:
-    tallies = np.zeros((len(rules.branches), TALLY_WIDTH))
+class Range(NamedTuple):
+    """It starts with the last value of the range before, without weight, so that no cut falls between two."""
 
-    def tally_number(feature: int) -> None:
-        with job.scratch_file() as file:
-            ranges = _Ranges(job, pieces, feature, rules.classes, Shelf(file))
-            known, below = float(ranges.whole.sum()), np.zeros(rules.classes)
-            least, near, cuts = least_side(known, rules.classes, rules.min_leaf), [], 0
-            for entries, weights, values in ranges:
-                found, count = cuts_in_range(entries, weights, values, gaps[feature], below, ranges.whole, least, total)
-                near.append(found.copy())
-                cuts += count
-        if cuts:
-            take_cut(np.concatenate(near), known, float(cuts), total, tallies[feature])
-
-    job.map(tally_number, range(len(gaps)))
-    # The first row of a table takes the missing values.
-    tables = [np.zeros((levels + 1, rules.classes)) for levels in rules.branches[len(gaps) :]]
-    for block in each_block(job, pieces if tables else []):
-        for table, codes in zip(tables, block.codes, strict=True):
-            np.add.at(table.reshape(-1), (codes + 1) * rules.classes + block.target, block.weights)
-    for table, tally in zip(tables, tallies[len(gaps) :], strict=True):
-        tally_table(table[1:], rules.min_leaf, tally)
-    return tallies
+    entries: Ints  # in order
+    weights: Floats
+    values: Floats  # the distinct ones
 
 
-def disk_gaps(job: Job, pieces: Sequence[Piece], numbers: int, classes: int) -> Floats:
-    def gap(feature: int) -> float:
-        distinct, close = 1, 0
-        with job.scratch_file() as file:
-            for _, _, values in _Ranges(job, pieces, feature, classes, Shelf(file)):
-                distinct += len(values) - 1
-                close += int(np.count_nonzero(values[1:] <= values[:-1] + GAP))
-        return gap_of(distinct, close)
+class SortedRanges:
+    """Sorted runs lie in a file in pages. Read in the order of their first values, few pages reach past the next."""
 
-    return np.array(job.map(gap, range(numbers)), np.float64)
+    def __init__(self, job: Job, pieces: Sequence[Piece], numbers: int, classes: int, file: IO[bytes]) -> None:
+        self._job, self._file, self._lock = job, file, threading.Lock()
+        room = job.free_memory // max(job.threads * _BYTES_A_VALUE, 40 * numbers)
+        self._run = min(max(room, _SHORTEST_PAGE), _LONGEST_RUN)
+        self._page = min(max(self._run**2 // sum(piece.size for piece in pieces), _SHORTEST_PAGE), self._run)
+        self.known = np.zeros((numbers, classes))  # the weight of the rows that have a value
+        # For each feature and run, rows of its pages' first values, places in the file, and lengths.
+        self._pages: list[list[Floats]] = [[] for _ in range(numbers)]
+        for run in each_block(job, coalesced(pieces, self._run) if numbers else []):
+            job.map(functools.partial(self._keep, run), range(numbers))
 
-
-class _Ranges:
-    """A feature's known values in ascending ranges, each as sorted entries, their weights, and its distinct values.
-
-    A range starts with the last value of the one before, without weight, so that no cut falls between two.
-    """
-
-    def __init__(self, job: Job, pieces: Sequence[Piece], feature: int, classes: int, shelf: Shelf) -> None:
-        self._job, self.whole = job, np.zeros(classes)
-        self._run = min(max(job.free_memory // (job.threads * _BYTES_A_VALUE), _SHORTEST_PAGE), _LONGEST_RUN)
-        # A page of each run may wait for the next range.
-        self._page = max(self._run**2 // sum(piece.size for piece in pieces), _SHORTEST_PAGE)
-        self._page = min(self._page, self._run)
-        self._pages: list[tuple[float, Piece]] = []
-        for run in self._runs(pieces, feature):
-            self.whole += np.bincount(run.target, run.weights, classes)
-            order = run.numbers[0].argsort()
-            for start in range(0, run.size, self._page):
-                page = run.take(order[start : start + self._page])
-                self._pages.append((page.numbers[0, 0], shelf.keep(page)))
-        self._pages.sort(key=lambda page: page[0])
-
-    def __iter__(self) -> Iterator[tuple[Ints, Floats, Floats]]:
-        held: list[Block] = []
-        step = self._run // self._page
-        for first in range(0, len(self._pages), step):
+    def ranges(self, feature: int) -> Iterator[Range]:
+        pages, step = np.concatenate(self._pages[feature]), self._run // self._page
+        pages, held = pages[pages[:, 0].argsort(kind="stable")], np.zeros((0, _WIDTH))
+        for first in range(0, len(pages), step):
             if self._job.stop[0]:
                 return
-            block = joined([*held, *(page.read() for _, page in self._pages[first : first + step])])
-            bound = self._pages[first + step][0] if first + step < len(self._pages) else np.inf
-            is_due = block.numbers[0] <= bound
-            due = block.take(np.flatnonzero(is_due))
-            entries, values = due.numbers.argsort(), np.empty(due.numbers.shape)
-            last = due.take(entries[0, -1:])._replace(weights=np.zeros(1))
-            held = [last, block.take(np.flatnonzero(~is_due))]
-            rank_numbers(due.numbers, due.target, entries, values, np.empty(1))
-            yield entries[0], due.weights, values[0, : (entries[0, -1] >> RANK_SHIFT) + 1]
+            records = self._read(held, pages[first : first + step, 1:].astype(np.int64))
+            is_due = records[:, _VALUE] <= (pages[first + step, 0] if first + step < len(pages) else np.inf)
+            due = np.ascontiguousarray(records.compress(is_due, axis=0).T)
+            entries, values = due[:1].argsort(), np.empty((1, due.shape[1]))
+            held = np.vstack([(due[_VALUE, entries[0, -1]], 0, 0), records.compress(~is_due, axis=0)])
+            rank_numbers(due[:1], due[_LABEL].astype(np.int32), entries, values, np.empty(1))
+            yield Range(entries[0], due[_WEIGHT], values[0, : (entries[0, -1] >> RANK_SHIFT) + 1])
 
-    def _runs(self, pieces: Sequence[Piece], feature: int) -> Iterator[Block]:
-        held: list[Block] = []
-        for piece in pieces:
-            if self._job.stop[0]:
-                return
-            numbers, codes, labels, weights, keys = piece.read()
-            column = Block(numbers[feature : feature + 1], codes[:0], labels, weights, keys[:0])
-            held.append(column.take(np.flatnonzero(~np.isnan(numbers[feature]))))
-            if sum(block.size for block in held) >= self._run or piece is pieces[-1]:
-                run, held = joined(held), []
-                yield run
+    def _keep(self, run: Block, feature: int) -> None:
+        present = np.flatnonzero(~np.isnan(run.numbers[feature]))
+        order = present[run.numbers[feature, present].argsort()]
+        labels, weights = run.target.take(order), run.weights.take(order)
+        records = np.column_stack([run.numbers[feature].take(order), weights, labels])
+        self.known[feature] += np.bincount(labels, weights, self.known.shape[1])
+        with self._lock:
+            start = self._file.seek(0, 2)
+            self._file.write(records.ravel().data)
+        firsts = np.arange(0, len(records), self._page)
+        lengths = np.minimum(len(records) - firsts, self._page)
+        self._pages[feature].append(np.column_stack([records[firsts, _VALUE], start + 8 * _WIDTH * firsts, lengths]))
+
+    def _read(self, held: Floats, pages: Ints) -> Floats:
+        records, filled = np.empty((len(held) + pages[:, 1].sum(), _WIDTH)), len(held)
+        records[:filled] = held
+        with self._lock:
+            for start, length in pages.tolist():
+                self._file.seek(start)
+                self._file.readinto(records[filled : filled + length])  # type: ignore[attr-defined]
+                filled += length
+        return records

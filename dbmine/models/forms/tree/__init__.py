@@ -13,22 +13,24 @@ from dbmine.models.forms.tree.nodes import Nodes
 from dbmine.models.schema import Schema
 from dbmine.models.spelling import Spelling
 from dbmine.models.stored import Stored
-from dbmine.tallies.splits import information
+from dbmine.tallies.splits import TIE, information
 
 
 class Tree(Form):
     name = "tree"
 
-    def __init__(self, nodes: Nodes, class_weights: Floats) -> None:
+    def __init__(self, nodes: Nodes, class_weights: Floats, is_float: NDArray[np.bool_]) -> None:
         self.schema, self.nodes = nodes.schema, nodes
         self.class_weights = class_weights  # which the nodes' counts include
+        self.is_float = is_float  # whether each numeric feature's type has NaN, which a stored schema does not tell
 
     @classmethod
     def load(cls, schema: Schema, stored: Stored) -> Self:
-        return cls(Nodes.load(schema, stored), stored.floats("class_weights", schema.outputs, low=0))
+        is_float = stored.integers("is_float", len(schema.features.numbers), low=0, high=1) > 0
+        return cls(Nodes.load(schema, stored), stored.floats("class_weights", schema.outputs, low=0), is_float)
 
     def arrays(self) -> Mapping[str, NDArray[Any]]:
-        return {**self.nodes.arrays(), "class_weights": self.class_weights}
+        return {**self.nodes.arrays(), "class_weights": self.class_weights, "is_float": self.is_float}
 
     @classmethod
     def scoring(cls, forms: Sequence[Self]) -> Scoring:
@@ -65,14 +67,16 @@ class Tree(Form):
         else:
             gained = np.bincount(parents, nodes.weights[1:] * (nodes.means[1:] - nodes.means[parents]) ** 2, len(nodes))
         inner = nodes.features >= 0
-        by_feature = np.bincount(nodes.features[inner], np.maximum(gained[inner], 0), len(nodes.columns))
+        by_feature = np.bincount(
+            nodes.features[inner], np.where(gained > TIE * gained.max(), gained, 0)[inner], len(nodes.columns)
+        )
         return by_feature[self.schema.order].astype(np.float64)
 
     def expressions(self, sql: Spelling) -> list[str]:
         return expressions.expressions(self.nodes, sql)
 
     def rules(self, sql: Spelling) -> pa.Table:
-        found = conditions.conditions(self.nodes, sql)
+        found = conditions.conditions(self.nodes, sql, self.is_float)
         leaves = np.array(list(found), np.int64)
         counts = self.nodes.counts[leaves] / np.where(self.class_weights > 0, self.class_weights, 1)
         labels = self.nodes.labels[leaves]

@@ -1,31 +1,40 @@
 """The way to each leaf, as a predicate of DuckDB's SQL that people can read."""
 
 import functools
-import math
+import re
 
+import numpy as np
+from numpy.typing import NDArray
+
+from dbmine.core.tables import Column
 from dbmine.models.forms.tree.nodes import Nodes
 from dbmine.models.schema import shown_value
 from dbmine.models.spelling import Spelling
 
+Flags = NDArray[np.bool_]
 # For each feature on the way to a node: the codes of its levels, or the bounds that it is above and at most.
 _Tests = dict[int, list[int] | tuple[float | None, float | None]]
 
-_TIME_LITERALS = {"DATE": "DATE '{}'", "TIMESTAMP": "TIMESTAMP '{}'"}
+_DIGITS, _TIME = re.compile(r"-?[\d.]+"), re.compile(r"(\d+-\d+-\d+)( .+)?")
+_TIME_LITERALS = {
+    "DATE": "DATE '{}'",
+    "TIMESTAMP": "TIMESTAMP '{}{}'",
+    "TIMESTAMP WITH TIME ZONE": "TIMESTAMPTZ '{}{}+00'",
+}
 # DuckDB reads plain digits as a DECIMAL. With no more than these, it compares with a column as the double does.
 _SAFE_DIGITS = 15
-_SAFE_FLOAT_DIGITS = 7
 
 
-def conditions(nodes: Nodes, sql: Spelling) -> dict[int, str]:
+def conditions(nodes: Nodes, sql: Spelling, is_float: Flags) -> dict[int, str]:
     """Those of the leaves that have rows, in the order of the tree."""
     found, waiting = {}, [(0, _Tests())]
-    bounds = functools.cache(functools.partial(_bounds, nodes, sql))
+    bounds = functools.cache(functools.partial(_bounds, nodes, sql, is_float))
     while waiting:
         node, tests = waiting.pop()
         feature, threshold = int(nodes.features[node]), float(nodes.thresholds[node])
         if feature < 0:
             texts = (
-                bounds(place, *test) if isinstance(test, tuple) else _levels(sql, place - nodes.numbers, test)
+                bounds(place, *test) if isinstance(test, tuple) else _levels(nodes, sql, place, test)
                 for place, test in tests.items()
             )
             found[node] = " AND ".join(texts) or "true"
@@ -43,27 +52,30 @@ def conditions(nodes: Nodes, sql: Spelling) -> dict[int, str]:
     return found
 
 
-def _levels(sql: Spelling, place: int, codes: list[int]) -> str:
-    name, levels = sql.category(place), [sql.level(place, code) for code in codes]
+def _levels(nodes: Nodes, sql: Spelling, feature: int, codes: list[int]) -> str:
+    name, levels = sql.column(nodes.columns[feature]), [sql.level(feature - nodes.numbers, code) for code in codes]
     if len(levels) == 1:
         return f"{name} = {levels[0]}"
     return f"{name} IN ({', '.join(levels)})" if levels else "false"
 
 
-def _bounds(nodes: Nodes, sql: Spelling, place: int, low: float | None, high: float | None) -> str:
-    column, texts = nodes.columns[place], []
+def _bounds(nodes: Nodes, sql: Spelling, is_float: Flags, feature: int, low: float | None, high: float | None) -> str:
+    texts = []
     for sign, bound in ((">", low), ("<=", high)):
-        if bound is None:
-            continue
-        name, shown = sql.column(column), shown_value(bound, column)
-        digits = len(shown.lstrip("-0.").replace(".", ""))
-        if column.type in _TIME_LITERALS and "-" in shown[1:] and "e" not in shown:
-            shown = _TIME_LITERALS[column.type].format(shown)
-        elif column.is_temporal or not math.isfinite(bound) or digits > _SAFE_DIGITS or "e" in shown:
-            name, shown = name if column.type == "DOUBLE" else sql.double(place), sql.constant(bound)
-        elif column.type == "FLOAT" and digits > _SAFE_FLOAT_DIGITS:
-            shown = sql.constant(bound)
-        if high is None and column.type in ("DOUBLE", "FLOAT"):
-            name = f"nullif({name}, 'NaN')"  # which DuckDB takes for the greatest number
-        texts.append(f"{name} {sign} {shown}")
+        if bound is not None:
+            name, shown = _sides(nodes.columns[feature], sql, feature, bound)
+            # DuckDB takes NaN for the greatest number.
+            texts.append(
+                f"nullif({name}, 'NaN') > {shown}" if high is None and is_float[feature] else f"{name} {sign} {shown}"
+            )
     return " AND ".join(texts)
+
+
+def _sides(column: Column, sql: Spelling, feature: int, bound: float) -> tuple[str, str]:
+    shown = shown_value(bound, column)
+    if not column.is_temporal:
+        is_plain = _DIGITS.fullmatch(shown) and len(shown.lstrip("-0.").replace(".", "")) <= _SAFE_DIGITS
+        return sql.column(column), shown if is_plain else sql.constant(bound)
+    if column.type not in _TIME_LITERALS or not (time := _TIME.fullmatch(shown)):
+        return sql.double(feature), sql.constant(bound)
+    return sql.column(column), _TIME_LITERALS[column.type].format(time[1], time[2] or " 00:00:00")
