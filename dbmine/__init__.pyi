@@ -1025,11 +1025,12 @@ def impute(
     - `model`: the most probable value, given the row's other columns
 
     For `model`, gaps start at the mean or mode. In each round, column by column, a model is fitted on the rows that
-    have the value, with the latest guesses in the other columns, and guesses anew. By default it is `naive_bayes` for
-    categories, and `linear_regression` for numbers, with a ridge penalty below 20 rows per term. A guess stays within
-    the range of the known values. Identifiers and text of over 1,000 values are no predictors. The mean or mode stands
-    in for them, for a column of fewer than three values, and where no predictor varies. Name in `exclude` a column
-    that you will later predict, or the guesses give it away.
+    have the value, with the latest guesses in the other columns, and guesses anew. Categories get `c45`, with a
+    2,000th of the rows as `min_leaf`. Numbers get `linear_regression`, with a ridge penalty below 20 rows per term.
+    Models see numbers scaled to a variance of 1, and a guess stays within the range of the known values. Identifiers
+    and text of over 1,000 values are no predictors. The mean or mode stands in for them, for a column with values in
+    fewer than three rows, and where no predictor varies. Name in `exclude` a column that you will later predict, or
+    the guesses give it away.
 
     With `group_by`, a gap gets the statistic of its own group, such as the mean of its class. It stays NULL where
     the column, the group or `fit_on` has no value to go by.

@@ -11,7 +11,8 @@ from dbmine.learning.learner import LEARNERS, Fit, find_learner
 from dbmine.models.form import Fitted
 
 _ROUNDS = 3
-_CLASSIFIER = "naive_bayes"
+# A leaf has at least this share of the rows, so that trees stay small however many there are.
+_LEAF_SHARE = 1 / 2000
 # From so many rows per term on, least squares follows too little noise for a penalty to matter.
 _AMPLE_ROWS = 20
 _LEAST_SIGNAL = 1e-9
@@ -33,7 +34,7 @@ class Recipe:
     @classmethod
     def of(cls, classifier: Any, regressor: Any, rounds: int | None) -> "Recipe":
         return cls(
-            _chosen(_CLASSIFIER if classifier is None else classifier, classifies=True),
+            _small_tree if classifier is None else _chosen(classifier, classifies=True),
             _careful_regression if regressor is None else _chosen(regressor, classifies=False),
             rounds or _ROUNDS,
         )
@@ -46,6 +47,10 @@ def _chosen(given: str | dict[str, Any], classifies: bool) -> Fit:
         wrong, right = ("classifier", "regressor") if classifies else ("regressor", "classifier")
         raise DbmineError(f"{learner.name} is no {wrong}; give it as {right} := '{learner.name}'")
     return learner.configured(options)
+
+
+def _small_tree(data: Dataset) -> Fitted:
+    return LEARNERS["c45"].configured({"min_leaf": max(int(data.count * _LEAF_SHARE), 2)})(data)
 
 
 def _careful_regression(data: Dataset) -> Fitted:
