@@ -10,14 +10,15 @@ _FARTHEST = 1e100
 @kernel
 def add_class_moments(numbers: Floats, labels: Codes, weights: Floats, centers: Floats, sums: Floats) -> None:
     """To sums[column, class]: the weight of the finite values, and their shifted sum and sum of squares."""
-    for column in range(len(numbers)):
-        values, own, center = numbers[column], sums[column], centers[column]
-        for row in range(len(values)):
-            if np.isfinite(values[row]):
-                shifted, label = values[row] - center, labels[row]
-                own[label, 0] += weights[row]
-                own[label, 1] += weights[row] * shifted
-                own[label, 2] += weights[row] * shifted * shifted
+    # Row by row, as down a column each addition would wait for the one before.
+    for row in range(len(labels)):
+        label, weight = np.uint32(labels[row]), weights[row]
+        for column in range(len(numbers)):
+            if np.isfinite(numbers[column, row]):
+                shifted = numbers[column, row] - centers[column]
+                sums[column, label, 0] += weight
+                sums[column, label, 1] += weight * shifted
+                sums[column, label, 2] += weight * shifted * shifted
 
 
 @kernel

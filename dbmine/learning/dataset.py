@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dbmine.core.errors import DbmineError, listing
 from dbmine.core.jobs import Job, R
-from dbmine.learning.blocks import Block, Piece, each_block, in_memory, in_shares, joined
+from dbmine.learning.blocks import Block, Piece, coalesced, each_block, in_memory, in_shares, joined
 from dbmine.learning.problem import Problem
 from dbmine.learning.vocabulary import Narrowing, Vocabulary
 from dbmine.models.form import Floats
@@ -75,6 +75,13 @@ class Dataset:
         job.hold(data, nbytes)
         return data
 
+    @classmethod
+    def united(cls, parts: Sequence["Dataset"]) -> "Dataset":
+        """The rows of some subsets of one dataset, without a copy."""
+        count, census = sum(part.count for part in parts), np.sum([part.census for part in parts], axis=0)
+        pieces = [piece for part in parts for piece in part._raw_pieces()]
+        return cls(parts[0].job, parts[0].problem, parts[0].vocabulary, count, census, pieces)
+
     @property
     def is_weighted(self) -> bool:
         """If not, every weight is 1."""
@@ -115,6 +122,8 @@ class Dataset:
             own = labels[start : (start := start + piece.size)]
             if size := int(repeats(own).sum()):
                 chosen.append(Piece(size, functools.partial(_repeated, piece, own, repeats)))
+        if len(chosen) > 1:
+            chosen = coalesced(chosen, max(piece.size for piece in self._raw_pieces()))
         return Dataset.gathered(self.job, self.problem, self.vocabulary, chosen)
 
     def with_class_weight(self, class_weight: object) -> "Dataset":

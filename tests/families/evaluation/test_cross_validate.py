@@ -72,6 +72,15 @@ def test_equals_scikit_learn_on_the_folds_of_split(con, target, algorithm, optio
         )
 
 
+def test_large_folds_equal_scikit_learn_too(con):
+    frame = mixed_frame(120_000)
+    folds = model_selection.PredefinedSplit(dbmine.split(frame, folds=3, strata=["two"], con=con).df().fold)
+    expected = model_selection.cross_val_score(BAYES, frame[NUMBERS], frame.two, cv=folds, scoring="roc_auc")
+    np.testing.assert_allclose(
+        validated(con, "two", "naive_bayes", frame, folds=3, output="folds").value["auc"], expected
+    )
+
+
 def test_holdout_weighs_the_fit_and_the_measures(con):
     parts = dbmine.split(FRAME, test_fraction=0.25, strata=["two"], con=con).df()
     train, test = (parts[parts.part == part] for part in ("train", "test"))
@@ -174,6 +183,7 @@ def test_every_learner_reads_the_source_once_and_counts_what_it_skips(shop, name
         "'three', 'naive_bayes', folds := 3",
         "'two', 'naive_bayes', method := 'holdout', test_fraction := 0.8, weight := 'w'",
         "'amount', 'linear_regression', method := 'bootstrap', repeats := 1",
+        "'three', 'naive_bayes', method := 'bootstrap', repeats := 1, keep_together := ['patient']",
         "'two', 'naive_bayes', folds := 2, keep_together := ['patient']",
     ],
 )

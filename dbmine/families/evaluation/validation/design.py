@@ -1,5 +1,6 @@
 """Which rows each fit learns from, and which it is measured on."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -12,7 +13,7 @@ from dbmine.core.parameters import Labels, Range
 from dbmine.core.tables import Column, Table
 from dbmine.core.templates import macro
 from dbmine.families.evaluation.validation.dealing import dealt
-from dbmine.learning.dataset import Dataset
+from dbmine.learning.dataset import KEPT_SHARE, Dataset, row_bytes
 from dbmine.learning.problem import Problem
 from dbmine.transforms.drawing import Counts, Lots, refuse_shortage, share_of
 
@@ -28,6 +29,7 @@ KeepTogether = Annotated[
 
 _BOOTSTRAP_SAMPLES = 50
 _MOST_LEFT_OUT = 10_000
+_WORTH_A_BLOCK = 5000  # rows
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,8 @@ class Fold:
     repeat: int
     number: int
     count: int  # how many folds its repeat has
-    labels: NDArray[Any]  # what each row of the dataset drew
-    held: int  # the label of the rows that are held out
-    is_sample: bool = False  # whether a label says how often the fit sees its row
-
-    def parts(self, data: Dataset) -> tuple[Dataset, Dataset]:
-        """The rows to learn from, and those held out."""
-        train = data.subset(self.labels, np.asarray if self.is_sample else lambda labels: labels != self.held)
-        return train, data.subset(self.labels, lambda labels: labels == self.held)
+    train: Dataset
+    test: Dataset
 
 
 @dataclass(frozen=True)
@@ -86,12 +82,11 @@ class Design:
             labels = dealt(data, self._divide, self.seed + repeat, bool(self.units))
             data.job.hold(labels, labels.nbytes)
             if self.method in ("kfold", "leave_one_out"):
-                count = int(labels.max()) + 1
-                yield from (Fold(repeat, number, count, labels, number) for number in range(count))
+                yield from _in_turn(data, labels, repeat)
             elif self.method == "holdout":
-                yield Fold(repeat, 0, 1, labels, 1)
+                yield Fold(repeat, 0, 1, _with(data, labels, 0), _with(data, labels, 1))
             elif not labels.all():  # a sample of few rows may have them all
-                yield Fold(repeat, 0, 1, labels, 0, is_sample=True)
+                yield Fold(repeat, 0, 1, data.subset(labels), _with(data, labels, 0))
             del labels
 
     def _divide(self, lots: Lots) -> Counts:
@@ -116,3 +111,21 @@ class Design:
                 "use method := 'kfold', which is as good on so many rows"
             )
         return lots.folds(lots.count)
+
+
+def _in_turn(data: Dataset, labels: NDArray[Any], repeat: int) -> Iterator[Fold]:
+    count = int(labels.max()) + 1
+    nbytes = data.count * row_bytes(data.problem) + count * data.census.nbytes
+    if data.count >= count * _WORTH_A_BLOCK and nbytes <= data.job.free_memory * KEPT_SHARE:
+        # The fits share one copy of the rows.
+        parts = [_with(data, labels, number) for number in range(count)]
+        for number, part in enumerate(parts):
+            yield Fold(repeat, number, count, Dataset.united(parts[:number] + parts[number + 1 :]), part)
+    else:
+        for number in range(count):
+            is_trained_on = functools.partial(np.not_equal, number)
+            yield Fold(repeat, number, count, data.subset(labels, is_trained_on), _with(data, labels, number))
+
+
+def _with(data: Dataset, labels: NDArray[Any], label: int) -> Dataset:
+    return data.subset(labels, lambda own: own == label)

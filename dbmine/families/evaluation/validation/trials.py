@@ -52,7 +52,8 @@ class Record:
             warnings.append(f"{self._unscored:,} held-out rows got no prediction, and are not in the measures")
         return warnings
 
-    def attempt(self, fold: Fold, train: Dataset, test: Dataset) -> None:
+    def attempt(self, fold: Fold) -> None:
+        train, test = fold.train, fold.test
         pool = self.pool or Pool(test.job)
         earlier = pool.count
         with self._blaming(f"fold {fold.number}" + (f" of repeat {fold.repeat}" if fold.repeat else "")):
@@ -94,10 +95,9 @@ def validate(data: Dataset, design: Design, candidates: Sequence[Candidate], jud
     for fold in design.deal(data):
         done, total = fold.repeat * fold.count + fold.number, design.repeats * fold.count
         job.report(f"fold {done + 1:,} of {total:,}", (done / total).__float__)
-        train, test = fold.parts(data)
         for record in records:
-            record.attempt(fold, train, test)
-        del fold, train, test  # before the next are made
+            record.attempt(fold)
+        del fold  # so that its rows are freed before the next are made
     for record in records:
         if record.pool:
             record.trials = [Trial(0, None, None, record.pool.count, judge.measures(record.pool))]
