@@ -41,6 +41,11 @@ def summing(function: _F) -> _F:
     return cast(_F, numba.njit(no_cpython_wrapper=True, fastmath={"reassoc", "contract"}, **_OPTIONS)(function))
 
 
+def inner(function: _F) -> _F:
+    """For a helper that allocates nothing and returns no array. It is spared the counting of references to arrays."""
+    return cast(_F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+
+
 @functools.cache
 def _stamp(folder: Path) -> int:
     return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))

@@ -5,6 +5,13 @@
 CASE WHEN {{ w }} >= {{ slack | literal }} THEN ({{ w }}) * ln({{ w }}) / ln(CAST(2 AS DOUBLE)) ELSE 0 END
 {%- endmacro %}
 
+{# The sum of a term over the classes, whose number stands for {0}. It nests, as parsers limit an expression's depth. #}
+{% macro total(term, classes, plus=" + ") %}
+{% for labels in range(classes) | batch(32) %}{{ plus if not loop.first }}(
+{%- for label in labels %}{{ plus if not loop.first }}{{ term.format(label) }}{% endfor %})
+{%- endfor %}
+{% endmacro %}
+
 {# The rows of the nodes in `splits`, each with the `branch` that it takes there, or -1 if it lacks the value. #}
 {% macro branched(rows, numbers, categories) %}
 SELECT
@@ -20,3 +27,21 @@ SELECT
 FROM {{ rows }}
 JOIN splits ON splits.node = {{ rows }}.node
 {%- endmacro %}
+
+{# Groups the values `x` so that a statement holds only those above `bounds[0]` and up to `bounds[1]`, and one more on
+   either side. Either bound may be none. #}
+{% macro within(bounds) %}
+{% set lower, upper = bounds %}
+{% if lower is none and upper is none %}x
+{%- else %}CASE
+{%- if lower is not none %} WHEN x <= {{ lower | literal }} THEN {{ lower | literal }}{% endif %}
+{%- if upper is not none %} WHEN x > {{ upper | literal }} THEN NULL{% endif %} ELSE x END
+{%- endif %}
+{% endmacro %}
+
+{# As the dialect's `stacked`, which is slow for a single column. #}
+{% macro stacked(db, rows, names, kept) %}
+{% if names | length > 1 %}{{ db.stacked(rows, names, kept) }}
+{%- else %}(SELECT {{ kept }}, '{{ names[0] }}' AS name, {{ names[0] }} AS x FROM {{ rows }} WHERE {{ names[0] }} IS NOT NULL)
+{%- endif %}
+{% endmacro %}

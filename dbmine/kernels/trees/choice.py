@@ -2,7 +2,7 @@
 
 import math
 
-from dbmine.kernels.compiling import Floats, helper, kernel
+from dbmine.kernels.compiling import Floats, inner, kernel
 from dbmine.kernels.trees.layout import (
     BRANCHES,
     CUT_HIGH,
@@ -81,7 +81,7 @@ def choose_split(tallies: Floats, total: float, numbers: int, rules: Rules, node
     return True
 
 
-@helper
+@inner
 def _gain(tally: Floats, total: float, is_number: bool) -> float:
     """In bits a row, less what it takes to name the cut. Negative if the feature offers no split."""
     if not tally[CUTS]:

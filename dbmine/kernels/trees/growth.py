@@ -6,7 +6,7 @@ nothing, and the deeper they lie, the better they fit in the cache.
 
 import numpy as np
 
-from dbmine.kernels.compiling import Floats, Ints, helper, int64, kernel
+from dbmine.kernels.compiling import Floats, Ints, inner, int64, kernel
 from dbmine.kernels.trees.choice import choose_split, may_split
 from dbmine.kernels.trees.layout import (
     CHILD,
@@ -94,7 +94,7 @@ def grow(
     return nodes[:size], large
 
 
-@helper
+@inner
 def _add_classes(entries: Ints, weights: Floats, share: float, counts: Floats) -> None:
     for entry in entries:
         counts[entry & LABEL_MASK] += share * weights[entry >> ROW_SHIFT & ROW_MASK]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dbmine.kernels.compiling import Codes, Floats, helper, int64, kernel
+from dbmine.kernels.compiling import Codes, Floats, helper, inner, int64, kernel
 from dbmine.kernels.trees.layout import BRANCHES, CHILD, COUNTS, FEATURE, LEAF, SLACK, THRESHOLD
 from dbmine.kernels.trees.weights import total_and_most
 
@@ -12,7 +12,7 @@ def children(nodes: Floats, node: int) -> range:
     return range(int64(nodes[node, CHILD]), int64(nodes[node, CHILD] + nodes[node, BRANCHES]))
 
 
-@helper
+@inner
 def branch_of(numbers: Floats, codes: Codes, row: int, feature: int, threshold: float) -> int:
     """A number's side of the threshold, or a category's code; -1 for a missing value."""
     if feature >= len(numbers):
@@ -58,7 +58,7 @@ def compacted(nodes: Floats, top: int) -> Floats:
     return kept
 
 
-@helper
+@inner
 def sum_children(nodes: Floats, node: int, counts: Floats) -> None:
     for label in range(counts.shape[1]):
         counts[node, label] = 0.0

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from dbmine.kernels.compiling import Codes, Floats, Ints, helper, int64
+from dbmine.kernels.compiling import Codes, Floats, Ints, helper, inner, int64
 from dbmine.kernels.trees.layout import MISSING, RANK_SHIFT, ROW_MASK, ROW_SHIFT, Part
 from dbmine.kernels.trees.weights import are_ones
 
 _ROW_BITS = ROW_MASK << ROW_SHIFT
 
 
-@helper
+@inner
 def rank_of(values: Floats, entries: Ints, value: float) -> int:
     """That of a value which one of these sorted entries has."""
     low, high = 0, len(entries)

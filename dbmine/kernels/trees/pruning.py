@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dbmine.kernels.compiling import Codes, Floats, Ints, helper, int64, kernel
+from dbmine.kernels.compiling import Codes, Floats, Ints, helper, inner, int64, kernel
 from dbmine.kernels.trees.layout import BRANCHES, CHILD, FEATURE, Sample
 from dbmine.kernels.trees.nodes import branch_of, find_branches, largest_branch, sum_children
 from dbmine.kernels.trees.verdicts import settle
@@ -134,7 +134,7 @@ def _try_out(
         node, is_new = _following(pruning, sample, top, node, rows, weights)
 
 
-@helper
+@inner
 def _newcomers(
     pruning: Pruning,
     sample: Sample,
@@ -154,7 +154,7 @@ def _newcomers(
     return size
 
 
-@helper
+@inner
 def _entered(pruning: Pruning, node: int, weights: Floats) -> int:
     if pruning.shares[node]:
         start = pruning.spans[node, _START]
@@ -163,7 +163,7 @@ def _entered(pruning: Pruning, node: int, weights: Floats) -> int:
     return node
 
 
-@helper
+@inner
 def _following(pruning: Pruning, sample: Sample, top: int, node: int, rows: Codes, weights: Floats) -> tuple[int, bool]:
     """Leave a node for its next sibling, which is new, or else for its parent. After `top` comes -1."""
     if node == top:
@@ -183,7 +183,7 @@ def _following(pruning: Pruning, sample: Sample, top: int, node: int, rows: Code
     return parent, False
 
 
-@helper
+@inner
 def _count(pruning: Pruning, sample: Sample, leaf: int, rows: Codes, weights: Floats, on_trial: np.bool_) -> None:
     counts = pruning.trial[leaf] if on_trial else pruning.whole[leaf]
     for label in range(len(counts)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dbmine.kernels.compiling import Codes, Floats, Ints, helper, int64, kernel
+from dbmine.kernels.compiling import Codes, Floats, Ints, inner, int64, kernel
 from dbmine.kernels.trees.nodes import branch_of
 
 _AT_ONCE = 256
@@ -63,7 +63,7 @@ def blended_leaves(
     return result
 
 
-@helper
+@inner
 def _branch(numbers: Floats, codes: Codes, row: int, node: int, tests: Codes, thresholds: Floats, routes: Codes) -> int:
     feature = int64(tests[np.uint64(node), 0])
     branch = branch_of(numbers, codes, row, feature, thresholds[np.uint64(node)])

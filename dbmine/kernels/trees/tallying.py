@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dbmine.kernels.compiling import Floats, Ints, helper, kernel
+from dbmine.kernels.compiling import Floats, Ints, helper, inner, kernel
 from dbmine.kernels.trees.choice import least_side, take_cut
 from dbmine.kernels.trees.layout import (
     CUT_HIGH,
@@ -42,7 +42,7 @@ def search_room(size: int, classes: int) -> Search:
     return Search(np.empty((marks, classes)), np.empty(marks, np.int64), np.empty((size, CUT_WIDTH)))
 
 
-@helper
+@inner
 def tally_category(entries: Ints, weights: Floats, table: Floats, min_leaf: float, tally: Floats) -> None:
     for level in range(len(table)):
         for label in range(table.shape[1]):
@@ -76,7 +76,7 @@ def tally_table(table: Floats, min_leaf: float, tally: Floats) -> None:
         )
 
 
-@helper
+@inner
 def tally_number(
     entries: Ints,
     weights: Floats,
@@ -125,7 +125,7 @@ def cuts_in_range(
     return search.near[:found], allowed[2]
 
 
-@helper
+@inner
 def _near_best(
     entries: Ints,
     weights: Floats,
@@ -176,7 +176,7 @@ def _near_best(
     return found
 
 
-@helper
+@inner
 def _mark(entries: Ints, weights: Floats, is_plain: bool, values: Floats, gap: float, marks: Floats, ends: Ints) -> int:
     """Divide the entries into stretches that end at cuts, and add up the classes at each end. Gives how many."""
     size, classes = len(entries), marks.shape[1]
@@ -205,7 +205,7 @@ def _mark(entries: Ints, weights: Floats, is_plain: bool, values: Floats, gap: f
     return stretches
 
 
-@helper
+@inner
 def _allowed_cuts(
     entries: Ints, weights: Floats, values: Floats, gap: float, below: float, above: float
 ) -> tuple[int, int, int]:
@@ -224,13 +224,13 @@ def _allowed_cuts(
     return first, last, cuts
 
 
-@helper
+@inner
 def _is_cut(entry: int, following: int, values: Floats, gap: float) -> bool:
     low, high = entry >> RANK_SHIFT & MISSING, following >> RANK_SHIFT & MISSING
     return bool(values[low] + gap < values[high]) if gap else low != high
 
 
-@helper
+@inner
 def _remaining(start: Floats, end: Floats, whole: Floats) -> float:
     """The least information left by a cut that has from `start` to `end` of each class below it.
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dbmine.kernels.compiling import Floats, helper, kernel
+from dbmine.kernels.compiling import Floats, inner, kernel
 from dbmine.kernels.trees.layout import (
     BRANCHES,
     COUNTS,
@@ -80,7 +80,7 @@ def settle(nodes: Floats, errors: Floats, trial: Floats, node: int, confidence: 
     return bool(errors[node] >= 0)
 
 
-@helper
+@inner
 def _estimated_errors(counts: Floats, confidence: float, deviate: float) -> float:
     """The upper confidence limit of a leaf's errors: exact for none, and from one on by the normal approximation."""
     total, most = total_and_most(counts)

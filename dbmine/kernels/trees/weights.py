@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dbmine.kernels.compiling import Floats, helper
+from dbmine.kernels.compiling import Floats, inner
 from dbmine.kernels.trees.layout import (
     SLACK,
 )
@@ -12,7 +12,7 @@ from dbmine.kernels.trees.layout import (
 _TIMES_LOG = np.arange(2048) * np.log2(np.maximum(np.arange(2048), 1))
 
 
-@helper
+@inner
 def times_log(weight: float) -> float:
     if weight < SLACK:
         return 0.0
@@ -21,7 +21,7 @@ def times_log(weight: float) -> float:
     return weight * math.log2(weight)
 
 
-@helper
+@inner
 def information(counts: Floats) -> float:
     bits = times_log(sum_of(counts))
     for count in counts:
@@ -29,7 +29,7 @@ def information(counts: Floats) -> float:
     return bits
 
 
-@helper
+@inner
 def sum_of(counts: Floats) -> float:
     total = 0.0
     for count in counts:
@@ -37,7 +37,7 @@ def sum_of(counts: Floats) -> float:
     return total
 
 
-@helper
+@inner
 def total_and_most(counts: Floats) -> tuple[float, float]:
     total = most = 0.0
     for count in counts:
@@ -45,7 +45,7 @@ def total_and_most(counts: Floats) -> tuple[float, float]:
     return total, most
 
 
-@helper
+@inner
 def are_ones(weights: Floats) -> bool:
     others = 0
     for row in range(len(weights)):
@@ -53,7 +53,7 @@ def are_ones(weights: Floats) -> bool:
     return not others
 
 
-@helper
+@inner
 def clear(counts: Floats) -> None:
     for place in range(len(counts)):
         counts[place] = 0.0

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 import dbmine
-from dbmine.families.learners.trees import building, in_memory, sorted_ranges
+from dbmine.families.learners.trees import building, in_memory, in_sql, sorted_ranges
 from tests.contract.examples import outcome
 from tests.naive import c45 as naive
 from tests.support import DATA, needs_data, rows
@@ -84,6 +84,14 @@ def test_methods_threads_and_row_order_agree_on_many_rows(con, fit, seed):
     con.execute("SET threads = 4; CREATE TABLE shuffled AS FROM t ORDER BY hash(rowid)")
     for method in METHODS:
         assert_same_tree(fit(options, method, "shuffled", room=1500), expected)
+
+
+def test_sql_may_take_a_range_of_values_at_a_time(con, fit, monkeypatch):
+    con.from_arrow(generated(3, 600)).project("a, c + (b > 1)::INT * 1e-6 AS c, e, y").create("t")
+    ranges = in_sql._range_bounds
+    monkeypatch.setattr(in_sql, "_BYTES_A_VALUE", 10**12)
+    monkeypatch.setattr(in_sql, "_range_bounds", lambda data, _: ranges(data, 130))
+    assert_same_tree(fit(", max_depth := 4, prune := false", "sql"), fit(", max_depth := 4, prune := false"))
 
 
 @every_method

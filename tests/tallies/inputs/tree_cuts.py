@@ -20,6 +20,7 @@ CONTEXT = {
     "categories": ["c1", "c2"],
     "names": ["x1", "x2"],
     "gaps": {"x1": 0.0, "x2": 1e-5},
+    "bounds": (0.5, 3.0),
     "classes": 3,
     "min_leaf": 2.0,
     "slack": 1e-6,

@@ -1,10 +1,12 @@
 """Grows a tree a level at a time from tallies in SQL. Only the best few cuts of each node leave the database."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dbmine.core.jobs import Tallies
 from dbmine.families.learners.trees.shapes import leaves, too_many_nodes
@@ -16,7 +18,11 @@ from dbmine.kernels.trees.presorting import gap_of
 from dbmine.learning.blocks import Block
 from dbmine.learning.dataset import Dataset
 
-_BYTES_A_VALUE = 1000  # that a statement takes to sort and score it without spilling
+# What a statement takes to sort and score a value without spilling.
+_BYTES_A_VALUE, _BYTES_A_CLASS = 300, 50
+# Each range takes a scan, so they are longer where DuckDB has room to spill.
+_ROOM_TO_SPILL, _SPILLED = 48 << 20, 16
+_SAMPLED = 100  # values of each range, to find its bounds
 
 
 def grown_in_sql(data: Dataset, rules: Rules) -> Floats:
@@ -48,7 +54,9 @@ class _Growth:
         features = data.schema.features
         self._numbers, self._categories = features.number_names, features.category_names
         self._places = {name: place for place, name in enumerate([*self._numbers, *self._categories])}
-        self._at_once = max(database.memory // (_BYTES_A_VALUE * data.count), 1)
+        values_at_once = max(database.memory // (_BYTES_A_VALUE + _BYTES_A_CLASS * rules.classes), 1)
+        self._at_once = max(values_at_once // data.count, 1)
+        self._bounds = _range_bounds(data, values_at_once * (_SPILLED if database.memory >= _ROOM_TO_SPILL else 1))
         self._context = {
             "rows": "level_0",
             "numbers": self._numbers,
@@ -60,35 +68,23 @@ class _Growth:
             "gap": layout.GAP,
             "most_demanded": layout.MOST_DEMANDED,
         }
-        batches = map(self._batch, data.blocks())
+        batches = map(self._record_batch, data.blocks())
         first = next(batches)
         database.load("level_0", pa.RecordBatchReader.from_batches(first.schema, itertools.chain([first], batches)))
-        self._context["gaps"] = dict.fromkeys(self._numbers, 0.0) | {
-            found["name"]: gap_of(found["distinct_count"], found["close_count"])
-            for table in self._each("tree_gaps", self._numbers)
-            for found in table.to_pylist()
-        }
+        self._context["gaps"] = self._gaps()
 
     def choose(self, nodes: Floats, growing: Ints) -> None:
         """Give each growing node its split, if it has one."""
         totals = nodes[growing, COUNTS:].sum(axis=1)
         tallies = np.zeros((len(growing), len(self._places), layout.TALLY_WIDTH))
-        for table in self._each("tree_levels", self._categories):
-            owners = growing.searchsorted(table["node"].to_numpy()), self._features(table)
+        for names in self._batches(self._categories):
+            table = self._database.fetch("tallies/tree_levels.sql", {**self._context, "names": names})
+            owners = self._owners(table, growing)
             tallies[*owners, CUTS] = 1
             for field, name in ((SAVED, "saved"), (KNOWN, "known"), (SPREAD, "spread")):
                 tallies[*owners, field] = table[name].to_numpy()
-        weights = pa.table({"node": growing, "total": totals})
-        for found in self._each("tree_cuts", self._numbers, nodes=weights):
-            table = found.sort_by([(name, "ascending") for name in ("node", "name", "low")])
-            places, features = growing.searchsorted(table["node"].to_numpy()), self._features(table)
-            near = np.column_stack([table[name].to_numpy() for name in ("saved", "below", "low", "high")])
-            known, cuts = table["known"].to_numpy(), table["cuts"].to_numpy()
-            starts = np.flatnonzero(np.diff(places * len(self._places) + features, prepend=-1)).tolist()
-            for at, end in itertools.pairwise([*starts, len(near)]):
-                take_cut(
-                    near[at:end], known[at], float(cuts[at]), totals[places[at]], tallies[places[at], features[at]]
-                )
+        for names in self._batches(self._numbers):
+            self._take_cuts(names, growing, totals, tallies)
         for node, own, total in zip(growing, tallies, totals, strict=True):
             choose_split(own, total, len(self._numbers), self._rules, nodes[node])
 
@@ -120,16 +116,43 @@ class _Growth:
             self._context["rows"] = f"level_{depth}"
         return children, growing
 
-    def _each(self, template: str, names: list[str], **tables: pa.Table) -> Iterator[pa.Table]:
-        """A tally of these features, as many to a statement as its memory allows."""
-        for first in range(0, len(names), self._at_once):
-            context = {**self._context, "names": names[first : first + self._at_once]}
+    def _take_cuts(self, names: list[str], growing: Ints, totals: Floats, tallies: Floats) -> None:
+        parts = list(self._by_range("tree_cuts", names, nodes=pa.table({"node": growing, "total": totals})))
+        cuts = np.zeros(tallies.shape[:2])
+        for part in parts:
+            cuts[self._owners(part, growing)] += part["cuts"].to_numpy()  # once for each owner
+        table = pa.concat_tables(parts).sort_by([(name, "ascending") for name in ("node", "name", "low")])
+        (places, features), known = self._owners(table, growing), table["known"].to_numpy()
+        near = np.column_stack([table[name].to_numpy() for name in ("saved", "below", "low", "high")])
+        starts = np.flatnonzero(np.diff(places * len(self._places) + features, prepend=-1)).tolist()
+        for at, end in itertools.pairwise([*starts, len(near)]):
+            owner = places[at], features[at]
+            take_cut(near[at:end], known[at], cuts[owner], totals[places[at]], tallies[owner])
+
+    def _gaps(self) -> dict[str, float]:
+        steps, short = Counter[str](), Counter[str]()
+        for names in self._batches(self._numbers):
+            for found in pa.concat_tables(self._by_range("tree_gaps", names)).to_pylist():
+                steps[found["name"]] += found["steps"]
+                short[found["name"]] += found["short_steps"]
+        return {name: gap_of(steps[name] + 1, short[name]) for name in self._numbers}
+
+    def _batches(self, names: list[str]) -> Iterator[list[str]]:
+        """As many features to a statement as its memory allows."""
+        return (names[first : first + self._at_once] for first in range(0, len(names), self._at_once))
+
+    def _by_range(self, template: str, names: list[str], **tables: pa.Table) -> Iterator[pa.Table]:
+        """Where even one feature is too much, it is tallied a range of values at a time."""
+        for bounds in itertools.pairwise([None, *self._bounds[self._places[names[0]]], None]):
+            context = {**self._context, "names": names, "bounds": bounds}
             yield self._database.fetch(f"tallies/{template}.sql", context, **tables)
 
-    def _features(self, table: pa.Table) -> Ints:
-        return np.array([self._places[name] for name in table["name"].to_pylist()], np.int64)
+    def _owners(self, table: pa.Table, growing: Ints) -> tuple[Ints, Ints]:
+        """The place of each row's node among the growing, and that of its feature."""
+        features = pc.index_in(table["name"], pa.array(list(self._places))).to_numpy().astype(np.int64)
+        return growing.searchsorted(table["node"].to_numpy()), features
 
-    def _batch(self, block: Block) -> pa.RecordBatch:
+    def _record_batch(self, block: Block) -> pa.RecordBatch:
         numbers = [pa.array(values + 0.0, mask=np.isnan(values)) for values in block.numbers]
         codes = [pa.array(values, mask=values < 0) for values in block.codes]
         columns = [np.zeros(block.size, np.int32), block.target, block.weights, *numbers, *codes]
@@ -139,3 +162,13 @@ class _Growth:
 def _growing(nodes: Floats, depth: int, rules: Rules) -> Ints:
     filled = np.flatnonzero(nodes[:, COUNTS:].any(axis=1))
     return np.array([node for node in filled if may_split(nodes[node, COUNTS:], depth, rules)], np.int64)
+
+
+def _range_bounds(data: Dataset, values_at_once: int) -> list[list[float]]:
+    """For each number, values that divide it into ranges of about so many rows."""
+    if data.count <= values_at_once:
+        return [[] for _ in data.schema.features.numbers]
+    stride = max(values_at_once // _SAMPLED, 1)
+    samples = np.sort(np.hstack([block.numbers[:, ::stride].copy() for block in data.blocks()]))
+    step = values_at_once // stride
+    return [np.unique(own[np.isfinite(own)][step::step] + 0.0).tolist() for own in samples]

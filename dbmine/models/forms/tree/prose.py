@@ -14,30 +14,18 @@ _NO_WEIGHT = 1e-6
 
 def description(nodes: Nodes) -> str:
     """A line for each branch, laid out as C4.5 does. A leaf has its class, its rows, and how many of them are wrong."""
-    features, firsts, counts, classes, lines = (
-        nodes.features,
-        nodes.firsts,
-        nodes.counts,
-        nodes.schema.classes,
-        list[str](),
-    )
-    waiting = [(0, 0, "", "")]
+    features, firsts, lines = nodes.features, nodes.firsts, list[str]()
+    waiting = [(0, "", "")]
     while waiting and len(lines) < _MOST_LINES:
-        node, parent, indent, test = waiting.pop()
-        if features[node] < 0:
-            own = counts[node].tolist()
-            total, most = sum(own), max(own)
-            wrong = f"/{_rounded(total - most)}" if total - most > _NO_WEIGHT else ""
-            label = own.index(most) if 2 * most > total * 1.001 else _label(own, counts[parent].tolist())
-            outcome = classes[label] if classes else f"{nodes.outputs[node, 0]:.6g}"
-            lines.append(f"{indent}{test}: {outcome} ({_rounded(total)}{wrong})")
+        node, indent, test = waiting.pop()
+        if features.item(node) < 0:
+            lines.append(f"{indent}{test}: {_leaf(nodes, node)}")
             continue
         if node:
             lines.append(indent + test)
             indent += "|   "
-        tests, first = _tests(nodes, node), int(firsts[node])
-        for branch in range(len(tests) - 1, -1, -1):
-            waiting.append((first + branch, node, indent, tests[branch]))
+        branches = enumerate(_tests(nodes, node), firsts.item(node))
+        waiting += [(child, indent, test) for child, test in branches][::-1]
     if waiting:
         lines.append(f"... and {len(nodes) - 1 - len(lines):,} more lines; dbmine.rules lists every leaf")
     return "\n".join(lines)
@@ -73,7 +61,7 @@ def paths(nodes: Nodes, numbers: Floats, codes: Codes) -> list[str]:
 
 
 def _tests(nodes: Nodes, node: int) -> list[str]:
-    feature, threshold = int(nodes.features[node]), float(nodes.thresholds[node])
+    feature, threshold = nodes.features.item(node), nodes.thresholds.item(node)
     numbers, categories = nodes.schema.features.numbers, nodes.schema.features.categories
     if feature < len(numbers):
         name, value = numbers[feature].name, shown_value(threshold, numbers[feature])
@@ -86,11 +74,15 @@ def _tests(nodes: Nodes, node: int) -> list[str]:
     ]
 
 
-def _label(counts: list[float], parent_counts: list[float]) -> int:
-    """As `Nodes.labels` has it."""
-    counts = counts if any(counts) else parent_counts
-    least = max(counts) * (1 - 1e-9)
-    return next(label for label, count in enumerate(counts) if count >= least)
+def _leaf(nodes: Nodes, node: int) -> str:
+    """Every fit is described, so this keeps to plain lists, which are quicker than arrays for a small tree."""
+    counts = nodes.counts[node].tolist()
+    total, most = sum(counts), max(counts)
+    if not nodes.schema.classes:
+        return f"{nodes.outputs[node, 0]:.6g} ({_rounded(total)})"
+    label = counts.index(most) if 2 * most > total * 1.001 else nodes.labels[node]
+    wrong = f"/{_rounded(total - most)}" if total - most > _NO_WEIGHT else ""
+    return f"{nodes.schema.classes[label]} ({_rounded(total)}{wrong})"
 
 
 @functools.lru_cache(4096)
