@@ -154,6 +154,8 @@ def test_a_metric_that_no_fold_defines_is_null_and_the_learner_warns(con):
     found = validated(con, "two", "naive_bayes", FRAME.assign(two="no"))
     assert (np.isnan(found["mean"]["auc"]), found.folds["auc"]) == (True, 0)
     assert "10 of 10 fits warn" in found.warnings["auc"][0]
+    found = validated(con, "two", "naive_bayes", FRAME.drop_duplicates("two"), method="bootstrap")
+    assert (found.folds["accuracy"], "none was held out" in found.warnings["accuracy"][0]) == (0, True)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -50,6 +50,8 @@ class Record:
         warnings = [f"{self._doubted:,} of {self._fits:,} fits warn; the first: {doubt}" for doubt in self._doubts]
         if self._unscored:
             warnings.append(f"{self._unscored:,} held-out rows got no prediction, and are not in the measures")
+        if not self._fits:
+            warnings.append("every sample has all rows, so none was held out; use method := 'leave_one_out'")
         return warnings
 
     def attempt(self, fold: Fold) -> None:
