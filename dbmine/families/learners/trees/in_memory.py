@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from dbmine.core.jobs import Job
-from dbmine.families.learners.trees.shapes import grafted
+from dbmine.families.learners.trees.shapes import grafted, node_bytes
 from dbmine.kernels.compiling import Floats, Ints
 from dbmine.kernels.trees.growth import grow
 from dbmine.kernels.trees.layout import COUNTS, Part, Rules, Sample
@@ -25,7 +25,7 @@ def row_bytes(numbers: int, categories: int) -> int:
 
 
 def grown(job: Job, block: Block, rules: Rules, depth: int, gaps: Floats | None, most_nodes: int) -> Floats | None:
-    """None if it has more than `most_nodes`. `gaps` are those of all rows, if these are only some."""
+    """None if it needs more room than `most_nodes` take. `gaps` are those of all rows, if these are only some."""
     entries, values, own_gaps = _presorted(job, block)
     is_threaded = block.size >= _FEWEST_THREADED and job.threads > 1
     handed = max(block.size // (_TASKS_PER_THREAD * job.threads), _FEWEST_THREADED) if is_threaded else block.size
@@ -41,13 +41,14 @@ def grown(job: Job, block: Block, rules: Rules, depth: int, gaps: Floats | None,
 
     # A large node is a task of its own, so that threads can share the tree out.
     while parts:
-        parts.sort(key=lambda part: part[4] - part[5])
-        tasks, parts = parts, []
+        tasks = _next_tasks(parts, block.size)
         for task, (nodes, large) in zip(tasks, job.map(grow_part, tasks), strict=True):
             grafts.append((task[2], nodes))
             parts += [(*part[:2], size - 1 + part[2], *part[3:]) for part in large]
             size += len(nodes) - 1
-        if size >= most_nodes:
+        # A node with missing values has entries of its own. `row_bytes` allows for one such copy.
+        copied = sum({part[0].ctypes.data: part[0].nbytes for part in parts}.values()) - 2 * entries.nbytes
+        if size + max(copied, 0) // node_bytes(rules.classes) >= most_nodes:
             return None
     return grafts[0][1] if len(grafts) == 1 else grafted(grafts[0][1][:1], grafts)
 
@@ -70,6 +71,19 @@ def pruned(job: Job, nodes: Floats, block: Block, confidence: float) -> tuple[Fl
 @functools.cache
 def deviate(confidence: float) -> float:
     return -NormalDist().inv_cdf(confidence)
+
+
+def _next_tasks(parts: list[Part], rows: int) -> list[Part]:
+    """Take the latest parts, the largest first. Each has all its parent's missing values, so their rows are limited."""
+
+    def size(part: Part) -> int:
+        return part[5] - part[4] + part[7] - part[6]
+
+    tasks, room = [], rows * 5 // 4
+    while parts and size(parts[-1]) <= room:
+        tasks.append(parts.pop())
+        room -= size(tasks[-1])
+    return sorted(tasks, key=size, reverse=True)
 
 
 def _presorted(job: Job, block: Block) -> tuple[Ints, Floats, Floats]:
