@@ -31,11 +31,11 @@ from dbmine.kernels.trees.weights import are_ones, clear, sum_of
 def grow(
     first: Part, values: Floats, gaps: Floats, rules: Rules, handed: int, most_nodes: int, stop: Ints
 ) -> tuple[Floats, list[Part]]:
-    """The subtree of a part, and the parts in it of more than `handed` rows, which are left as leaves.
+    """The subtree of a part whose node is 0, and the parts in it of more than `handed` rows, which are left as leaves.
 
     It gives up when it has more than `most_nodes`.
     """
-    room, classes = first[5] - first[4] + first[7] - first[6], rules.classes
+    room, classes = first.end - first.start + first.lost_end - first.lost, rules.classes
     nodes, size = with_room(np.empty((0, COUNTS + classes)), int64(1)), 1
     tallies, search = np.empty((len(rules.branches), TALLY_WIDTH)), search_room(room, classes)
     spare, routes = np.empty(room + 1, np.int64), np.empty((2, room), np.int32)
@@ -43,7 +43,7 @@ def grow(
     for branches in rules.branches:
         widest = max(widest, branches)
     table = np.empty((widest, classes))
-    parts, large = [(first[0], first[1], int64(0), first[3], first[4], first[5], first[6], first[7], first[8])], [first]
+    parts, large = [first], [first]
     large.pop()
     while len(parts) and size <= most_nodes and not stop[0]:
         entries, weights, node, depth, start, end, lost, lost_end, share = part = parts.pop()
@@ -82,11 +82,11 @@ def grow(
         nodes, largest = with_room(nodes, size + branches), 0
         for branch in range(branches):
             largest = branch if masses[branch] > masses[largest] else largest
-        # The largest comes last, so that few entries wait meanwhile.
+        # The largest is grown last, so that few entries wait meanwhile.
         for turn in range(branches):
             branch = (largest + turn) % branches
             if masses[branch]:
-                parts.append((
+                parts.append(Part(
                     entries, weights, size + branch, depth + 1, start + bounds[branch], start + bounds[branch + 1],
                     start + bounds[branches], end, masses[branch] / tallies[feature, KNOWN],
                 ))  # fmt: skip

@@ -1,6 +1,6 @@
 """How the kernels of trees lay out their arrays."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from dbmine.kernels.compiling import Codes, Flags, Floats, Ints
 
@@ -52,6 +52,15 @@ class Sample(NamedTuple):
     has_gaps: Flags  # whether a row lacks any value
 
 
-# The rows of a node that is yet to grow: entries, weights, the node, its depth, and the start and stop of its span;
-# then the span of the rows that had no value to go by at its parent, and the share of their weight that it gets.
-Part: TypeAlias = tuple[Ints, Floats, int, int, int, int, int, int, float]
+class Part(NamedTuple):
+    """The rows of a node that is yet to grow: a span of its own, and a share of those that lack its parent's value."""
+
+    entries: Ints
+    weights: Floats
+    node: int
+    depth: int
+    start: int
+    end: int
+    lost: int
+    lost_end: int
+    share: float

@@ -29,13 +29,19 @@ def grown(job: Job, block: Block, rules: Rules, depth: int, gaps: Floats | None,
     entries, values, own_gaps = _presorted(job, block)
     is_threaded = block.size >= _FEWEST_THREADED and job.threads > 1
     handed = max(block.size // (_TASKS_PER_THREAD * job.threads), _FEWEST_THREADED) if is_threaded else block.size
-    parts: list[Part] = [(entries, block.weights.copy(), 0, depth, 0, block.size, 0, 0, 1.0)]
+    parts = [Part(entries, block.weights.copy(), 0, depth, 0, block.size, 0, 0, 1.0)]
     grafts: list[tuple[int, Floats]] = []
     size = 1
 
     def grow_part(part: Part) -> tuple[Floats, list[Part]]:
         nodes, large = grow(
-            part, values, own_gaps if gaps is None else gaps, rules, handed, most_nodes - size, job.stop
+            part._replace(node=0),
+            values,
+            own_gaps if gaps is None else gaps,
+            rules,
+            handed,
+            most_nodes - size,
+            job.stop,
         )
         return nodes.copy(), large
 
@@ -43,11 +49,11 @@ def grown(job: Job, block: Block, rules: Rules, depth: int, gaps: Floats | None,
     while parts:
         tasks = _next_tasks(parts, block.size)
         for task, (nodes, large) in zip(tasks, job.map(grow_part, tasks), strict=True):
-            grafts.append((task[2], nodes))
-            parts += [(*part[:2], size - 1 + part[2], *part[3:]) for part in large]
+            grafts.append((task.node, nodes))
+            parts += [part._replace(node=size - 1 + part.node) for part in large]
             size += len(nodes) - 1
         # A node with missing values has entries of its own. `row_bytes` allows for one such copy.
-        copied = sum({part[0].ctypes.data: part[0].nbytes for part in parts}.values()) - 2 * entries.nbytes
+        copied = sum({part.entries.ctypes.data: part.entries.nbytes for part in parts}.values()) - 2 * entries.nbytes
         if size + max(copied, 0) // node_bytes(rules.classes) >= most_nodes:
             return None
     return grafts[0][1] if len(grafts) == 1 else grafted(grafts[0][1][:1], grafts)
@@ -77,7 +83,7 @@ def _next_tasks(parts: list[Part], rows: int) -> list[Part]:
     """Take the latest parts, the largest first. Each has all its parent's missing values, so their rows are limited."""
 
     def size(part: Part) -> int:
-        return part[5] - part[4] + part[7] - part[6]
+        return part.end - part.start + part.lost_end - part.lost
 
     tasks, room = [], rows * 5 // 4
     while parts and size(parts[-1]) <= room:
