@@ -52,9 +52,7 @@ def j48(con, shape):
             path = Path(folder, f"{table}.arff")
             con.execute(f"COPY (SELECT {', '.join(names)} FROM {table}) TO '{path}' (FORMAT csv, HEADER false)")
             path.write_text(f"@relation t\n{header}@data\n" + re.sub(r"level \d+", r"'\g<0>'", path.read_text()))
-        command = (
-            "java -Xmx8g -Xss64m -cp /usr/share/java/weka.jar weka.classifiers.trees.J48 -t t.arff -T test.arff -v"
-        )
+        command = "java -Xmx8g -Xss64m -cp /usr/share/java/weka.jar weka.classifiers.trees.J48 -t t.arff -T test.arff"
         printed = subprocess.check_output(command.split(), cwd=folder, text=True)
     seconds, leaves, right = (
         re.findall(pattern, printed)[-1]

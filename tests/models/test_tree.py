@@ -44,9 +44,8 @@ def test_levels_may_share_a_branch(con):
     assert scored[2][1] == "c in {a, c}, x <= 3"
     assert scored[8][1] == "c in {a, c}, x is missing, so its branches are blended"
     assert rows(con, "FROM dbmine.importance('model')") == [("x", 1), ("c", 0)]
-    assert (
-        rows(con, "SELECT condition FROM dbmine.rules('model')")[0][0] == """ "c" IN ('a', 'c') AND "x" <= 3 """.strip()
-    )
+    (condition,), *_ = rows(con, "SELECT condition FROM dbmine.rules('model')")
+    assert condition == "\"c\" IN ('a', 'c') AND \"x\" <= 3"
     assert_sql_scores_alike(con)
 
 

@@ -1,6 +1,6 @@
 """A decision tree, whichever way it was grown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -34,23 +34,27 @@ class Tree(Form):
 
     @classmethod
     def scoring(cls, forms: Sequence[Self]) -> Scoring:
-        from dbmine.kernels.trees.scoring import blended_leaves
+        from dbmine.kernels.trees.scoring import Forest, blended_leaves
+
+        def places(arrays: Iterable[NDArray[np.int64]]) -> Codes:
+            return np.concatenate(list(arrays)).astype(np.int32)
 
         trees = [form.nodes for form in forms]
-        roots = np.cumsum([0, *map(len, trees)])
-        starts = np.cumsum([0, *(len(tree.routes) for tree in trees)])
-        tests = np.empty((roots[-1], 4), np.int32)
+        roots, starts = np.cumsum([0, *map(len, trees)]), np.cumsum([0, *(len(tree.routes) for tree in trees)])
         outputs = np.zeros((roots[-1], max(form.schema.outputs for form in forms)))
-        for root, start, tree in zip(roots, starts, trees, strict=False):
-            fields = [tree.features, root + tree.firsts, tree.branches, start + tree.route_starts]
-            tests[root : root + len(tree)] = np.column_stack(fields)
+        for root, tree in zip(roots, trees, strict=False):
             outputs[root : root + len(tree), : tree.schema.outputs] = tree.outputs
-        thresholds = np.concatenate([tree.thresholds for tree in trees])
-        shares = np.concatenate([tree.shares for tree in trees])
-        routes = np.concatenate([tree.routes for tree in trees]).astype(np.int32)
-        return lambda numbers, codes, which: blended_leaves(
-            numbers, codes, roots[which], tests, thresholds, routes, shares, outputs
+        forest = Forest(
+            places(tree.features for tree in trees),
+            np.concatenate([tree.thresholds for tree in trees]),
+            places(root + tree.firsts for root, tree in zip(roots, trees, strict=False)),
+            places(tree.branches for tree in trees),
+            places(start + tree.route_starts for start, tree in zip(starts, trees, strict=False)),
+            places(tree.routes for tree in trees),
+            np.concatenate([tree.shares for tree in trees]),
+            outputs,
         )
+        return lambda numbers, codes, which: blended_leaves(numbers, codes, roots[which], forest)
 
     def description(self) -> str:
         return prose.description(self.nodes)
