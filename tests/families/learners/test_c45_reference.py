@@ -52,6 +52,6 @@ def test_the_tree_of_j48(con, case, method):
         load(con, "test", "adult-test", case)
     for part in ("train", "test")[: 1 + is_adult]:
         right = f"SELECT count_if(prediction = {identifier(target)}) FROM dbmine.predict('model', '{part}')"
-        # J48 takes probabilities within 1e-6 for equal too, which decides one test row of the unpruned tree.
-        slack = part == "test" and "-U" in case["options"]
-        assert rows(con, right)[0][0] == pytest.approx(int(case[f"{part}_correct"]), abs=slack)
+        # Here Weka's summary counts one more right than its own list of predictions has.
+        surplus = (part, case["tree_file"]) == ("test", "j48/adult.unpruned.declared.txt")
+        assert rows(con, right) == [(int(case[f"{part}_correct"]) - surplus,)]
