@@ -90,23 +90,32 @@ class Peer:
         return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | added)
 
 
-def predict(sizes=SIZES, learners=None):
+def predict(sizes=SIZES[:1], learners=None):
     cases = [
         ("c45", "label", DecisionTreeClassifier(criterion="entropy", min_samples_leaf=50), ", min_leaf := 50"),
         ("naive_bayes", "label", GaussianNB(), ""),
         ("logistic_regression", "label", LogisticRegression(solver="newton-cholesky"), ""),
         ("linear_regression", "amount", LinearRegression(), ""),
     ]
-    heading("Model", "Rows", "Columns", "dbmine, s", "scikit-learn, s", "Ratio", "Without the MAP, s", "Peer, s", "Ratio")
+    heading(
+        "Model", "Rows", "Columns", "dbmine, s", "scikit-learn, s", "Ratio", "Without the MAP, s", "Peer, s", "Ratio"
+    )
     for size in sizes:
         for shape in SHAPES:
             with dbmine.connect() as con:
-                con.execute(f"CREATE TABLE t AS SELECT {', '.join(SHAPES[shape])} FROM ({training_select(size, shape)})")
+                con.execute(
+                    f"CREATE TABLE t AS SELECT {', '.join(SHAPES[shape])} FROM ({training_select(size, shape)})"
+                )
                 con.execute(f"CREATE TABLE train AS {training_select(100_000, shape)}")
                 for learner, target, estimator, options in cases:
                     if learner in (learners or [learner]):
                         con.execute(f"CREATE OR REPLACE TABLE model AS {call(learner, 'train', target, options)}")
-                        row(f"`{learner}`", size, shape, *_scoring(con, Peer(estimator, con.table("train").df(), target)))
+                        row(
+                            f"`{learner}`",
+                            size,
+                            shape,
+                            *_scoring(con, Peer(estimator, con.table("train").df(), target)),
+                        )
 
 
 def _scoring(con, peer):
@@ -122,13 +131,14 @@ def _scoring(con, peer):
         yield from (ours, theirs, theirs / ours)
 
 
-def memory():
+def memory(rows=20_000_000):
     heading("Call", "Seconds", "Peak memory, GB")
     with tempfile.TemporaryDirectory() as folder:
         path, model = f"{folder}/t.parquet", f"{folder}/model.parquet"
-        duckdb.execute(f"COPY ({training_select(20_000_000, 'mixed')}) TO '{path}'")
+        duckdb.execute(f"COPY ({training_select(rows, 'mixed')}) TO '{path}'")
         size = Path(path).stat().st_size
-        setup = f"import dbmine; con = dbmine.connect(config=dict(memory_limit='{size // 5}B', temp_directory='{folder}/t'))"
+        config = {"memory_limit": f"{size // 5}B", "temp_directory": f"{folder}/spill"}
+        setup = f"import dbmine; con = dbmine.connect(config={config})"
         targets = {"naive_bayes": "label", "linear_regression": "amount", "poisson_regression": "events"}
         targets |= {"logistic_regression": "label", "c45": "label"}
         statements = {name: f"COPY ({call(name, path, target)}) TO '{model}'" for name, target in targets.items()}

@@ -54,7 +54,7 @@ class Feed:
         self._budget = budget
         self._lock = threading.Lock()  # guards the arrivals
         self._filing = threading.Lock()  # guards the groups and the file
-        self._arrived: list[pa.RecordBatch] = []
+        self._arrived: list[pa.StructArray] = []
         self._arrived_bytes = 0
         self._groups: dict[int | None, FedRows] = defaultdict(lambda: FedRows(self))
         self._file: IO[bytes] | None = None
@@ -63,10 +63,10 @@ class Feed:
     def group_ids(self) -> set[int]:
         return {group for group in self._groups if group is not None}
 
-    def add(self, batch: pa.RecordBatch) -> None:
+    def add(self, chunk: pa.StructArray) -> None:
         with self._lock:
-            self._arrived.append(batch)
-            self._arrived_bytes += max(batch.get_total_buffer_size(), _LEAST_CHUNK)
+            self._arrived.append(chunk)
+            self._arrived_bytes += max(chunk.get_total_buffer_size(), _LEAST_CHUNK)
             is_full = self._arrived_bytes > min(self._budget.total // 32, _LARGEST_BATCH)
         # While one thread files, the others go on feeding; but not so far ahead that memory grows.
         if is_full:
@@ -77,7 +77,7 @@ class Feed:
             with self._lock:
                 arrived, self._arrived, self._arrived_bytes = self._arrived, [], 0
             if arrived:
-                self._file_away(pa.concat_batches(arrived))
+                self._file_away(pa.RecordBatch.from_struct_array(pa.concat_arrays(arrived)))
 
     def rows(self, group: int | None) -> FedRows:
         """The rows of `group`; a feed without groups is shared by all."""

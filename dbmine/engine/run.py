@@ -45,6 +45,7 @@ class LiveRun:
         self._call = call
         self._budget = Budget.from_settings(settings)
         self._feeds = {name: Feed(self._budget) for name in (*call.plan.feeds, *call.plan.reserve)}
+        self._channels = list(self._feeds.values())
         self._bar = ProgressBar(f"dbmine.{call.function}", settings["print_progress"], settings["progress_ms"] / 1e3)
         self._lock = threading.Lock()
         self._feed_failure: Exception | None = None
@@ -56,11 +57,11 @@ class LiveRun:
         if call.in_foreground:
             sigint.arrived()  # forget presses from before this statement
 
-    def feed(self, name: str, batch: pa.RecordBatch) -> None:
+    def feed(self, place: int, chunk: pa.StructArray) -> None:
         self.touched = time.monotonic()
         if self._feed_failure is None:
             try:
-                self._feeds[name].add(batch)
+                self._channels[place].add(chunk)
             except (DbmineError, OSError) as failure:
                 self._feed_failure = failure
 

@@ -1,8 +1,10 @@
 """The UDFs through which a statement drives its runs (open, feed, step, emit, apply), and the runs' lifetime."""
 
 import dataclasses
+import functools
 import itertools
 import json
+import sys
 import threading
 import time
 from collections import OrderedDict
@@ -20,6 +22,7 @@ OUTCOME_TYPE = "STRUCT(rows BIGINT, failure VARCHAR, failed_group INTEGER, calls
 _REMEMBERED_CALLS = 4096
 _IDLE_SECONDS = 3600
 _ORPHAN_SECONDS = 30
+_MOST_FEEDS = 1000
 
 
 class _Statement(NamedTuple):
@@ -31,7 +34,7 @@ class _Statement(NamedTuple):
 _lock = threading.Lock()
 _calls: OrderedDict[str, BoundCall] = OrderedDict()
 _runs: dict[int, tuple[_Statement, LiveRun]] = {}
-_run_ids = itertools.count()
+_run_ids = itertools.count(step=_MOST_FEEDS)
 
 
 def remember(key: str, call: BoundCall) -> None:
@@ -56,11 +59,19 @@ def open_run(call_key: str, settings_text: str) -> int:
     return run_id
 
 
-def feed(run_ids: pa.ChunkedArray, names: pa.ChunkedArray, rows: pa.ChunkedArray) -> pa.Array:
-    batch = pa.RecordBatch.from_struct_array(_whole(rows))
-    for run_id, positions in _by_run(run_ids):
-        _live(run_id).feed(names[0].as_py(), batch if positions is None else batch.take(positions))
-    return pa.nulls(len(batch), pa.bool_())
+def feed(channels: pa.ChunkedArray, rows: pa.ChunkedArray) -> pa.Table:
+    """A channel is a run's id plus the place of one of its feeds. All that happens here holds up the other threads."""
+    chunk = _whole(rows)
+    for channel, positions in _by_run(channels):
+        place = channel % _MOST_FEEDS
+        _live(channel - place).feed(place, chunk if positions is None else chunk.take(positions))
+    return _nothing(len(chunk))
+
+
+@functools.lru_cache(maxsize=8)
+def _nothing(size: int) -> pa.Table:
+    """DuckDB would make a table of an array."""
+    return pa.table({"ok": pa.nulls(size, pa.bool_())})
 
 
 def step(run_id: int, _fed: int) -> dict[str, Any] | None:
@@ -106,10 +117,11 @@ def _answers(run_ids: pa.ChunkedArray, rows: Any, answer: Callable[[int, Any], p
 
 def _by_run(run_ids: pa.ChunkedArray) -> Iterator[tuple[int, Any]]:
     """Each run in a chunk with its positions (None for all). A correlated subquery mixes several."""
-    ids = run_ids.to_numpy()
-    if (ids == ids[0]).all():
-        yield int(ids[0]), None
+    words = _whole(run_ids).buffers()[1].to_pybytes()[: 8 * len(run_ids)]  # numpy would let go of the GIL
+    if words.startswith(words[8:]):
+        yield int.from_bytes(words[:8], sys.byteorder), None
     else:
+        ids = run_ids.to_numpy()
         for run_id in np.unique(ids).tolist():
             yield run_id, np.flatnonzero(ids == run_id)
 

@@ -31,30 +31,29 @@ def kernel(function: _F) -> _F:
     return cast(_F, compiled)
 
 
-def helper(function: _F) -> _F:
+def helper(function: _F, **options: object) -> _F:
     """For a function that only kernels of the same file or subpackage call: the cache notices no other changes."""
-    return cast(_F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(_F, numba.njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function))
 
 
 def summing(function: _F) -> _F:
     """A `helper` whose sums may be taken in any order, so that they vectorise. NaN and infinities are kept."""
-    return cast(_F, numba.njit(no_cpython_wrapper=True, fastmath={"reassoc", "contract"}, **_OPTIONS)(function))
+    return helper(function, fastmath={"reassoc", "contract"})
 
 
 def inner(function: _F) -> _F:
-    """For a helper that allocates nothing and returns no array. It is spared the counting of references to arrays."""
-    return cast(_F, numba.njit(no_cpython_wrapper=True, _nrt=False, **_OPTIONS)(function))
+    """A `helper` that allocates nothing and returns no array. It is spared the counting of references to arrays."""
+    return helper(function, _nrt=False)
+
+
+def inlined(function: _F) -> _F:
+    """A `helper` that becomes part of the loop that calls it, so that the loop can vectorise."""
+    return helper(function, forceinline=True, fastmath={"contract"})
 
 
 @functools.cache
 def _stamp(folder: Path) -> int:
     return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
-
-
-def inlined(function: _F) -> _F:
-    """A `helper` that becomes part of the loop that calls it, so that the loop can vectorise."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, "fastmath": {"contract"}}
-    return cast(_F, numba.njit(**options, **_OPTIONS)(function))
 
 
 def _count_bits(_typing: Any, _word: Any) -> Any:

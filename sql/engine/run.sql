@@ -16,10 +16,10 @@ opened AS MATERIALIZED (
     -- Always true. In a correlated subquery it makes DuckDB open one run per outer value.
     WHERE (SELECT count(*) FROM (FROM picked LIMIT 0)) = 0
 ),
-{% macro fed(feeds, condition="") %}
+{% macro fed(feeds, first=0, condition="") %}
     SELECT count(ok) AS ready FROM (
     {% for name, columns in feeds.items() %}
-        {{ "UNION ALL " if not loop.first }}SELECT __dbmine_feed((FROM opened), '{{ name }}', struct_pack(
+        {{ "UNION ALL " if not loop.first }}SELECT __dbmine_feed((SELECT run_id + {{ first + loop.index0 }} FROM opened), struct_pack(
             {{- columns | reject("eq", None if run.groups else "group_id") | join(", ") }})) AS ok FROM {{ name }}{{ condition }}
     {% endfor %}
     )
@@ -39,7 +39,7 @@ fed AS (
 first_outcome AS MATERIALIZED (FROM first_steps WHERE outcome IS NOT NULL),
 -- These rows are read only if the tallies were not enough.
 fed_reserve AS (
-{{ fed(run.reserve, " WHERE (SELECT outcome.calls_reserve FROM first_outcome)") -}}
+{{ fed(run.reserve, run.feeds | length, " WHERE (SELECT outcome.calls_reserve FROM first_outcome)") -}}
 ),
 {{ stepping("steps", "if(first_outcome.outcome.calls_reserve, __dbmine_step(run_id, ready), first_outcome.outcome)", "first_outcome, fed_reserve") -}}
 {% endif %}
