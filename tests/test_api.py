@@ -129,9 +129,11 @@ MAY_IMPORT = {
     "kernels": {"kernels"},
     "tallies": {"tallies", "core", "kernels"},
     "transforms": {"transforms", "tallies", "core", "kernels"},
-    "models": {"models", "tallies", "core", "kernels"},
+    "proximity": {"proximity", "core", "kernels"},
+    "models": {"models", "proximity", "tallies", "core", "kernels"},
     "learning": {"learning", "models", "tallies", "core", "kernels"},
-    "families": {"families", "learning", "models", "transforms", "tallies", "core", "kernels"},
+    "points": {"points", "learning", "models", "proximity", "transforms", "tallies", "core", "kernels"},
+    "families": {"families", "points", "learning", "models", "proximity", "transforms", "tallies", "core", "kernels"},
     "engine": {"engine", "core"},
 }
 

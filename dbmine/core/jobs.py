@@ -1,5 +1,6 @@
 """What the engine offers an algorithm: its rows, threads, memory, and a database to count in."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import IO, TYPE_CHECKING, NoReturn, Protocol, TypeVar
@@ -98,3 +99,19 @@ class Job(Protocol):
 
     def tallies(self) -> AbstractContextManager[Tallies]:
         """A scratch database, which takes three quarters of the free memory while it is open."""
+
+
+def in_slices(job: Job, rows: Rows, size: int, work: Callable[[pa.RecordBatch], None]) -> None:
+    """`work` on slices of at most `size` rows, in parallel."""
+    slices = (batch.slice(start, size) for batch in rows.batches() for start in range(0, len(batch), size))
+    lock = threading.Lock()
+
+    def take_turns(_: int) -> None:
+        while not job.stop[0]:
+            with lock:
+                batch = next(slices, None)
+            if batch is None:
+                return
+            work(batch)
+
+    job.map(take_turns, range(job.threads if rows.count > 2 * size else 1))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from dbmine.core.errors import DbmineError, suggestion
+from dbmine.core.options import spread
 from dbmine.core.parameters import Parameter
 from dbmine.core.plans import Plan, Shape
 from dbmine.core.tables import Table
@@ -63,6 +64,7 @@ def table_function(*, shapes: Iterable[Shape] = ()) -> Callable[[Planner], Plann
     def declare(plan: Planner) -> Planner:
         prose, returns, example = re.split(r"^(?:Returns|Example):\n", inspect.getdoc(plan) or "", flags=re.M)
         summary, _, details = prose.partition("\n\n")
+        flat = spread(plan)
         FUNCTIONS[plan.__name__] = Function(
             name=plan.__name__,
             family=plan.__module__.split(".")[-2],
@@ -70,9 +72,9 @@ def table_function(*, shapes: Iterable[Shape] = ()) -> Callable[[Planner], Plann
             details=details.strip(),
             returns=textwrap.dedent(returns).strip(),
             example=textwrap.dedent(example).strip(),
-            parameters=tuple(map(Parameter.read, inspect.signature(plan).parameters.values())),
+            parameters=tuple(map(Parameter.read, inspect.signature(flat).parameters.values())),
             shapes=tuple(shapes),
-            plan=plan,
+            plan=flat,
         )
         return plan
 

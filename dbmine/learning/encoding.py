@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dbmine.core.jobs import Job, Rows
+from dbmine.core.jobs import Job, Rows, in_slices
 from dbmine.core.tables import Column
 from dbmine.learning import screening
 from dbmine.learning.blocks import Block, Piece, Shelf, block_rows, in_memory
@@ -115,19 +115,7 @@ class _Encoder:
         return [dictionary.present for dictionary in (self._classes, *self._dictionaries)]
 
     def encode(self, rows: Rows) -> Encoded:
-        slices = (
-            batch.slice(start, self._rows) for batch in rows.batches() for start in range(0, len(batch), self._rows)
-        )
-
-        def work(_: int) -> None:
-            while not self._job.stop[0]:
-                with self._lock:
-                    batch = next(slices, None)
-                if batch is None:
-                    return
-                self._file(batch)
-
-        self._job.map(work, range(self._job.threads if rows.count > 2 * self._rows else 1))
+        in_slices(self._job, rows, self._rows, self._file)
         levels = [list(dictionary.codes) for dictionary in self._dictionaries]
         vocabulary = Vocabulary(self._problem.features, list(self._classes.codes), levels)
         return Encoded(self._job, self._problem, vocabulary, self._pieces, self._cohorts)

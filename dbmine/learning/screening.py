@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dbmine.core.errors import DbmineError, listing
 from dbmine.core.tables import Column, Kind
@@ -20,31 +21,32 @@ _FEWEST_COUNTED_ROWS = 50
 _FEW_VALUES = 20
 # A counter still covers this share of its range after a usual split or filter.
 _LEAST_DENSITY = 0.25
-_ROWS_COMPARED = 1_000_000
+ROWS_COMPARED = 1_000_000
+
+
+def may_be_counter(column: Column, count: int, span: float) -> bool:
+    """Whether an integer column, which ranges over `span` numbers, is a row counter if all its values differ."""
+    is_dense = count >= _FEWEST_COUNTED_ROWS and count >= span * _LEAST_DENSITY
+    return _FEWEST_ROWS <= count <= span and (is_dense or bool(_NAMED_LIKE_A_KEY.fullmatch(column.name)))
 
 
 def may_count_rows(problem: Problem, count: int, spans: Mapping[str, float]) -> list[str]:
-    """The integer features that are row counters if all their values differ."""
+    return [name for name, span in spans.items() if may_be_counter(problem.counters[name], count, span)]
 
-    def may(column: Column, span: float) -> bool:
-        is_dense = count >= _FEWEST_COUNTED_ROWS and count >= span * _LEAST_DENSITY
-        return _FEWEST_ROWS <= count <= span and (is_dense or bool(_NAMED_LIKE_A_KEY.fullmatch(column.name)))
 
-    return [name for name, span in spans.items() if may(problem.counters[name], span)]
+def all_differ(parts: Sequence[NDArray[np.float64]]) -> bool:
+    values = np.sort(np.concatenate(parts))
+    return bool((values[1:] > values[:-1]).all())
 
 
 def counters(problem: Problem, pieces: Sequence[Piece], spans: Mapping[str, float]) -> list[Column]:
     sizes = np.cumsum([0, *(piece.size for piece in pieces)])
-
-    def all_differ(place: int) -> bool:
-        values = np.concatenate(
-            [piece.read().numbers[place].copy() for piece in pieces[: int(sizes.searchsorted(_ROWS_COMPARED))]]
-        )
-        values.sort()
-        return bool((values[1:] > values[:-1]).all())
-
-    names = may_count_rows(problem, sizes[-1], spans)
-    return [problem.counters[name] for name in names if all_differ(problem.features.number_names.index(name))]
+    first, place = pieces[: int(sizes.searchsorted(ROWS_COMPARED))], problem.features.number_names.index
+    return [
+        problem.counters[name]
+        for name in may_count_rows(problem, sizes[-1], spans)
+        if all_differ([piece.read().numbers[place(name)].copy() for piece in first])
+    ]
 
 
 def is_mostly_unique(levels: int, rows: int) -> bool:
@@ -72,11 +74,15 @@ def refuse(problem: Problem, vocabulary: Vocabulary, present: Sequence[int], cou
     target, classes = problem.features.target, len(vocabulary.classes)
     if classes > MOST_CLASSES or (classes > max(_FEW_VALUES, present[0] / 2) and not target.levels):
         raise too_many_classes(target, f"{classes:,} values in {present[0]:,} rows")
-    if names := [column.name for column in identifiers(problem, vocabulary, present, counted)]:
+    refuse_identifiers(identifiers(problem, vocabulary, present, counted), problem.excluded)
+
+
+def refuse_identifiers(columns: Sequence[Column], excluded: Sequence[str]) -> None:
+    if names := [column.name for column in columns]:
         verb = "is an identifier" if len(names) == 1 else "are identifiers"
         raise DbmineError(
             f"{listing(names)} {verb} (a row counter, or mostly unique text), from which nothing can be learned; "
-            f"use exclude := {literal([*problem.excluded, *names])}, or name the features in columns"
+            f"use exclude := {literal([*excluded, *names])}, or name the features in columns"
         )
 
 

@@ -22,6 +22,7 @@ Codes: TypeAlias = NDArray[np.int32]
 #   codes    a row for each categorical feature, with places in the levels of that input row's own model; -1 is missing
 #   which    the place of each input row's model among the forms
 # All are C-contiguous. Probabilities follow the own model's classes; where that has fewer than others, the rest are 0.
+# A row that a model can say nothing of has NaN throughout.
 Scoring: TypeAlias = Callable[[Floats, Codes, Codes], Floats]
 
 

@@ -35,6 +35,8 @@ def predictor(job: Job, signature: Signature, positive: str | None, threshold: f
         fields: dict[str, Any]
         if schema.classes:
             labels = decision.classes(scores)
+            if np.isnan(scores[0].sum()):  # some rows give the model nothing to go by
+                is_unseen = pa.array(np.isnan(scores[0]) | (False if is_unseen is None else np.array(is_unseen)))
             offsets = np.arange(0, scores.size + 1, len(scores), dtype=np.int32)
             fields = {"label": labels, "probabilities": pa.ListArray.from_arrays(offsets, scores.T.ravel())}
         else:

@@ -1,0 +1,1 @@
+"""Functions that find groups of like rows, and judge them."""

@@ -1,0 +1,1 @@
+"""Functions that find the rows which do not belong."""

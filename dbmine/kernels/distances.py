@@ -1,0 +1,134 @@
+"""Every measure of distance. The targets lie column by column, so that one point meets many in a vector's lanes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dbmine.kernels.compiling import Floats, helper, kernel
+
+# As `Term` and `Total` in proximity/metric.py number them.
+_DIFFERENCE, _MISMATCH, _PRESENCE = range(3)
+_POWER_SUM, _GREATEST, _MEAN, _COSINE, _TANIMOTO = range(5)
+_TILE = 256
+# What a shared absence weighs: nothing, but that two rows which have only those are equal, and not incomparable.
+_TRACE = 1e-290
+
+
+@kernel
+def fill_distances(
+    points: Floats,
+    targets: Floats,
+    first: int,
+    terms: NDArray[np.int8],
+    weights: Floats,
+    total: int,
+    power: float,
+    has_gaps: bool,
+    out: Floats,
+) -> None:
+    """From each point to the targets from `first` on, as many as `out` has columns."""
+    sums, shared, others, parts = np.empty(_TILE), np.empty(_TILE), np.empty(_TILE), np.empty(_TILE)
+    whole = weights.sum()
+    is_partial = has_gaps or (terms == _PRESENCE).any()
+    for start in range(0, out.shape[1], _TILE):
+        size = min(_TILE, out.shape[1] - start)
+        for row in range(len(points)):
+            for at in range(size):
+                sums[at], shared[at], others[at] = 0.0, 0.0 if is_partial or total >= _COSINE else whole, 0.0
+            for column in range(len(terms)):
+                value, weight, term = points[row, column], weights[column], terms[column]
+                values = targets[column, first + start : first + start + size]
+                if np.isnan(value) or weight == 0:
+                    continue
+                if total >= _COSINE:
+                    _add_products(value, values, weight, sums, shared, others)
+                elif total == _POWER_SUM and power == 2 and term == _DIFFERENCE and not is_partial:
+                    for at in range(size):
+                        sums[at] += weight * (values[at] - value) ** 2
+                else:
+                    _compare(value, values, term, power, parts)
+                    _add_parts(parts, size, weight, total == _GREATEST, sums)
+                    if is_partial:
+                        _add_shared(value, values, weight, term == _PRESENCE, shared)
+            _finish(sums, shared, others, whole, total, power, out[row, start : start + size])
+
+
+@helper
+def _compare(value: float, values: Floats, term: int, power: float, parts: Floats) -> None:
+    """Where a target lacks the value, its part is 0."""
+    if term == _DIFFERENCE:
+        for at in range(len(values)):
+            gap = abs(values[at] - value)
+            parts[at] = gap if gap > 0 else 0.0
+        if power == 2:
+            for at in range(len(values)):
+                parts[at] *= parts[at]
+        elif power != 1:
+            for at in range(len(values)):
+                parts[at] **= power
+    elif term == _MISMATCH:
+        for at in range(len(values)):
+            parts[at] = 1.0 if abs(values[at] - value) > 0 else 0.0
+    elif value == 0:
+        for at in range(len(values)):
+            parts[at] = 1.0 if abs(values[at]) > 0 else 0.0
+    else:
+        for at in range(len(values)):
+            parts[at] = 1.0 if values[at] == 0 else 0.0
+
+
+@helper
+def _add_parts(parts: Floats, size: int, weight: float, keeps_greatest: bool, sums: Floats) -> None:
+    if keeps_greatest:
+        for at in range(size):
+            sums[at] = weight * parts[at] if weight * parts[at] > sums[at] else sums[at]
+    else:
+        for at in range(size):
+            sums[at] += weight * parts[at]
+
+
+@helper
+def _add_shared(value: float, values: Floats, weight: float, is_asymmetric: bool, shared: Floats) -> None:
+    at_zero = _TRACE if is_asymmetric and value == 0 else weight
+    for at in range(len(values)):
+        shared[at] += at_zero if values[at] == 0 else weight if values[at] == values[at] else 0.0
+
+
+@helper
+def _add_products(value: float, values: Floats, weight: float, dots: Floats, own: Floats, others: Floats) -> None:
+    square = weight * value * value + _TRACE
+    for at in range(len(values)):
+        other = values[at] if values[at] == values[at] else 0.0
+        dots[at] += weight * value * other
+        own[at] += square if values[at] == values[at] else 0.0
+        others[at] += weight * other * other
+
+
+@helper
+def _finish(sums: Floats, shared: Floats, others: Floats, whole: float, total: int, power: float, out: Floats) -> None:
+    if total >= _COSINE:
+        for at in range(len(out)):
+            dot, own, other = sums[at], shared[at], others[at]
+            if own < _TRACE * 1e6 or other == 0:  # a vector of zeros is like another, and unlike all else
+                out[at] = 0.0 if own < _TRACE * 1e6 and other == 0 else 1.0
+            else:
+                # One root makes equal vectors exactly alike.
+                lengths = np.sqrt(own * other) if 1e-300 < own * other < np.inf else np.sqrt(own) * np.sqrt(other)
+                likeness = dot / (lengths if total == _COSINE else own + other - dot)
+                out[at] = max(1 - likeness, 0.0)
+    elif total == _MEAN:
+        for at in range(len(out)):
+            out[at] = sums[at] / shared[at]
+    elif total == _GREATEST:
+        for at in range(len(out)):
+            out[at] = sums[at]
+    elif power == 2:
+        for at in range(len(out)):
+            out[at] = np.sqrt(sums[at] * (whole / shared[at]))
+    else:
+        for at in range(len(out)):
+            out[at] = sums[at] * (whole / shared[at])
+        if power != 1:
+            for at in range(len(out)):
+                out[at] **= 1 / power
+    for at in range(len(out)):
+        out[at] = out[at] if shared[at] > 0 else np.inf

@@ -1,0 +1,98 @@
+"""An outlier method is one function from points and their history to a `Verdict`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dbmine.core.errors import DbmineError
+from dbmine.core.jobs import Job
+from dbmine.core.options import Options
+from dbmine.core.parameters import Prefix, Range
+from dbmine.core.plans import Deferred, Plan, Shape
+from dbmine.core.tables import Table
+from dbmine.kernels import blas
+from dbmine.points import plans
+from dbmine.points.space import Space
+from dbmine.proximity.metric import Floats
+
+if TYPE_CHECKING:
+    from dbmine.points.points import Points
+
+VERDICTS = Shape(outlier_score="DOUBLE", is_outlier="BOOLEAN", reason="VARCHAR")
+_NAMED_COLUMNS = 3
+_LEAST_PART = 0.15  # of the greatest, for a further column to be named
+_REASONS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class Verdict:
+    scores: Floats  # of each point; higher is odder, and NaN is unknown
+    is_outlier: NDArray[np.bool_]  # by the method's own cut-off
+    reasons: Callable[[NDArray[np.int64]], Sequence[str]]  # for these points, whether they are outliers or not
+
+
+# From the points to judge, and those to judge them by. Without `fit_on` the two are the same object.
+Detector: TypeAlias = Callable[["Points", "Points"], Verdict]
+
+
+@dataclass(frozen=True)
+class Screening(Options):
+    top: Annotated[
+        int | None, Range(1), "Flags this many rows of each group, whatever the cut-off. Of equals, the earlier."
+    ] = None
+    fit_on: Annotated[Table | None, "Judges the rows against those of this source, and not against each other."] = None
+    prefix: Prefix = ""
+
+    def plan(self, space: Space, detector: Detector) -> Plan:
+        def algorithm(job: Job) -> Deferred:
+            from dbmine.points.answers import by_row
+            from dbmine.points.loading import loaded
+
+            rows = loaded(job, space, has_history=self.fit_on is not None)
+            if self.fit_on and rows.sizes[:, 0].any() and not rows.sizes[:, 1].any():
+                raise DbmineError(f"fit_on, {self.fit_on.label}, has no rows")
+            with blas.single_threaded():
+                return by_row(rows, list(VERDICTS.columns), lambda *both: self._table(both[0].job, detector(*both)))
+
+        return plans.beside_rows(space, algorithm, VERDICTS, self.prefix, self.fit_on)
+
+    def _table(self, job: Job, verdict: Verdict) -> pa.Table:
+        scores, is_outlier = verdict.scores, verdict.is_outlier
+        is_unknown = np.isnan(scores)
+        if self.top:
+            is_outlier = np.zeros(len(scores), np.bool_)
+            is_outlier[np.argsort(-scores, kind="stable")[: self.top]] = True
+        flagged = np.flatnonzero(is_outlier := is_outlier & ~is_unknown)
+        job.require(32 * len(scores) + 400 * len(flagged), f"the reasons of {len(flagged):,} outliers", "set top")
+        texts: list[str] = []
+        for start in range(0, len(flagged), _REASONS_AT_ONCE):
+            job.report("giving reasons")
+            texts += verdict.reasons(flagged[start : start + _REASONS_AT_ONCE])
+        reasons = pa.array(texts, pa.string()).take(pa.array(is_outlier.cumsum() - 1, mask=~is_outlier))
+        columns = [pa.array(scores, mask=is_unknown), pa.array(is_outlier, mask=is_unknown), reasons]
+        return pa.table(columns, list(VERDICTS.columns))
+
+
+def contrasts(points: "Points", history: "Points", rows: NDArray[np.int64], usual: Floats) -> list[str]:
+    """The columns in which each of these points most departs from its row of `usual`, which is in the data's units.
+
+    Each reads like "income = 250000 against 41300, plan = basic against premium".
+    """
+    values = points.raw.take(rows)
+    parts = points.metric.parts(points.scaling.apply(values), points.scaling.apply(usual))
+    strongest = np.argsort(-parts, axis=1, kind="stable")[:, :_NAMED_COLUMNS].tolist()
+    names = [column.name for column in points.space.axes]
+
+    def contrast(own: list[float], other: list[float], part: list[float], axes: list[int]) -> str:
+        facts = (
+            f"{names[at]} = {points.shown(at, own[at])} against {history.shown(at, other[at], rounded=True)}"
+            for at in axes
+            if part[at] > _LEAST_PART * part[axes[0]]
+        )
+        return ", ".join(facts) or "no column stands out"
+
+    return list(map(contrast, values.tolist(), usual.tolist(), parts.tolist(), strongest))

@@ -1,0 +1,1 @@
+"""How far apart rows are: scaling, the measures of distance, and the search for neighbours."""
