@@ -131,7 +131,7 @@ def _scoring(con, peer):
         yield from (ours, theirs, theirs / ours)
 
 
-def memory(rows=20_000_000):
+def memory(rows=10_000_000):
     heading("Call", "Seconds", "Peak memory, GB")
     with tempfile.TemporaryDirectory() as folder:
         path, model = f"{folder}/t.parquet", f"{folder}/model.parquet"
