@@ -11,6 +11,74 @@ from dbmine.api import generated_sql as generated_sql
 from dbmine.core.errors import DbmineError as DbmineError
 from dbmine.engine.registration import register as register
 
+def cluster_quality(
+    source: SourceLike,
+    cluster: str,
+    truth: str | None = None,
+    *,
+    silhouette: bool = True,
+    silhouette_sample: int | None = None,
+    seed: int = 0,
+    acuity: float | None = None,
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Measure how good a clustering is.
+
+    `sse` sums the squared distances from the rows to their clusters' means and modes. `silhouette` is the mean of
+    (b - a) / max(a, b), where a is a row's mean distance to the rest of its cluster and b that to the nearest other
+    cluster; a row that is alone counts 0, and a single cluster gives NULL. Give the columns, `metric` and `scale` that
+    the clusterer had: `metric := 'euclidean'` takes the numbers alone, as `kmeans` does.
+
+    `category_utility` is Fisher's, with CLASSIT's term for numbers, which count in standard deviations unless
+    `scale := 'none'`. `adjusted_rand` is 1 if the clusters are the classes of `truth`, and about 0 by chance; it leaves
+    out rows without a class, and needs no other column.
+
+    The measures use `n` rows. Noise (the label -1) counts only for the scale, and in `n_noise`; `n_skipped` rows have
+    no label or no value. `truth` and the columns that clusterers add are no features.
+
+    The silhouette is exact. Its time grows with the square of the rows, and its memory only with their number. Where
+    it would take over an hour, it is refused unless `silhouette_sample` is given.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        cluster: The column of cluster labels, of any type.
+        truth: A column of known classes, for `adjusted_rand`.
+        silhouette: False skips the silhouette, which alone compares all pairs of rows.
+        silhouette_sample: Takes the silhouette among this many random rows.
+        seed: The same seed gives the same result.
+        acuity: The least standard deviation in `category_utility`. By default a tenth of the column's.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `n`, `clusters`, `sse`, `silhouette`, `category_utility`, `adjusted_rand`, `n_noise`, `n_skipped`: one row, or
+        none for an empty source.
+
+    Example:
+        FROM dbmine.cluster_quality('customers', 'plan', truth := 'region', exclude := ['customer_id'])
+    """
+
 def classification_metrics(
     source: SourceLike,
     actual: str,
