@@ -21,6 +21,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SHARED = [Path(__file__).with_name(name) for name in ("elementary.py", "tiles.py")]  # helpers of every subpackage
 
 
 def kernel(function: _F) -> _F:
@@ -53,7 +54,7 @@ def inlined(function: _F) -> _F:
 
 @functools.cache
 def _stamp(folder: Path) -> int:
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+    return zlib.crc32(b"".join(path.read_bytes() for path in [*sorted(folder.glob("*.py")), *_SHARED]))
 
 
 def _count_bits(_typing: Any, _word: Any) -> Any:

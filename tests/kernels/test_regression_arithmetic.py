@@ -3,8 +3,8 @@ from fractions import Fraction
 import numba
 import numpy as np
 
+from dbmine.kernels.elementary import exp, log1p
 from dbmine.kernels.regression.doubled import over, plus, times
-from dbmine.kernels.regression.elementary import exp, log1p
 
 
 def test_exp_and_log1p_are_right_to_the_last_places():

@@ -2,7 +2,4 @@
 
 Terms stand in this order: the intercept, the powers of each number less its centre, and every level of every category.
 Sums of products have one more row and column, for the target, and only their lower triangle counts.
-
-numba's cache does not notice a change in `doubled.py`, `elementary.py` or `links.py`;
-delete `__pycache__` after one.
 """

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dbmine.kernels.compiling import Floats, Ints, helper, summing
-from dbmine.kernels.regression.elementary import LARGEST_POWER, exp, log1p
+from dbmine.kernels.elementary import LARGEST_POWER, exp, log1p
 
 
 @helper

@@ -5,11 +5,11 @@ A row with a missing or infinite feature adds nothing. `centers` has one for eac
 
 import numpy as np
 
-from dbmine.kernels.compiling import Codes, Floats, Ints, helper, int64, kernel, summing
+from dbmine.kernels.compiling import Codes, Floats, Ints, helper, int64, kernel
 from dbmine.kernels.regression.links import to_counts, to_probabilities
+from dbmine.kernels.tiles import TILE, tile_products
 
 _CHUNK = 256  # rows whose terms stay in the nearest cache
-_TILE = 3
 _at = np.uint64  # an index that numba need not test for being negative
 
 
@@ -94,7 +94,7 @@ def derivatives(
 
 @helper
 def _room(starts: Ints, categories: int) -> tuple[Floats, Floats, Codes, Floats]:
-    shape = (starts[0] + _TILE, _CHUNK)
+    shape = (starts[0] + TILE, _CHUNK)
     return np.zeros(shape), np.zeros(shape), np.zeros((categories, _CHUNK), np.int32), np.zeros(_CHUNK)
 
 
@@ -157,12 +157,12 @@ def _add_products(
     for term in range(dense):
         for row in range(size):
             weighted[term, row] = weights[row] * values[term, row]
-    for down in range(0, dense + 1, _TILE):
-        for across in range(0, down + 1, _TILE):
-            tile = _tile(weighted, values, down, across, size)
-            for term in range(down, min(down + _TILE, dense + 1)):
-                for other in range(across, min(across + _TILE, term + 1)):
-                    product = tile[(term - down) * _TILE + other - across]
+    for down in range(0, dense + 1, TILE):
+        for across in range(0, down + 1, TILE):
+            tile = tile_products(weighted, values, down, across, size)
+            for term in range(down, min(down + TILE, dense + 1)):
+                for other in range(across, min(across + TILE, term + 1)):
+                    product = tile[(term - down) * TILE + other - across]
                     sums[term if term < dense else target, other if other < dense else target] += product
     for row in range(size if len(entries) else 0):
         weight, residual = weights[row], weighted[dense, row]
@@ -173,16 +173,3 @@ def _add_products(
                 sums[entry, term] += weighted[term, row]
             for earlier in range(column + 1):
                 sums[entry, _at(entries[earlier, row])] += weight
-
-
-@summing
-def _tile(left: Floats, right: Floats, down: int, across: int, size: int) -> tuple[float, ...]:
-    """Three rows times three rows, so that the sums stay in registers."""
-    ax = ay = az = bx = by = bz = cx = cy = cz = 0.0
-    for row in range(size):
-        a, b, c = left[down, row], left[down + 1, row], left[down + 2, row]
-        x, y, z = right[across, row], right[across + 1, row], right[across + 2, row]
-        ax, ay, az = ax + a * x, ay + a * y, az + a * z
-        bx, by, bz = bx + b * x, by + b * y, bz + b * z
-        cx, cy, cz = cx + c * x, cy + c * y, cz + c * z
-    return ax, ay, az, bx, by, bz, cx, cy, cz
