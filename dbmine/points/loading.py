@@ -10,12 +10,12 @@ from dbmine.core.jobs import Job, Rows, in_slices
 from dbmine.core.tables import Column
 from dbmine.learning import screening
 from dbmine.models.lookup import Lookup
-from dbmine.points.plans import COHORT, IS_HISTORY, axis_names
+from dbmine.points.plans import COHORT, IS_HISTORY, RANK, axis_names
 from dbmine.points.points import Points
 from dbmine.points.space import Space
 from dbmine.proximity.matrix import Ints, Matrix, Writer
 from dbmine.tallies.labels import level_order
-from dbmine.transforms.positions import FEED, POSITION
+from dbmine.transforms.positions import FEED, POSITION, column_reader
 
 _BYTES_PER_LEVEL = 400
 _SLICE_VALUES = 1 << 18
@@ -59,6 +59,8 @@ def loaded(job: Job, space: Space, has_history: bool = False) -> Loaded:
     ]
     levels = tuple(texts for texts, _ in found)
     sizes, slots = _arrangement(job, rows, bool(space.groups), has_history)
+    if space.order and rows.count:
+        slots = _ordered(job, rows, sizes, slots)
     first_of_history = int(sizes[:, 0].sum())
     writer, lookups = Writer(job, rows.count, len(names)), [None] * len(space.numbers) + [*map(Lookup, levels)]
 
@@ -109,6 +111,17 @@ def _arrangement(job: Job, rows: Rows, is_grouped: bool, has_history: bool) -> t
     slots[np.argsort(cohorts.astype(np.min_scalar_type(last)), kind="stable")] = np.arange(rows.count)
     job.hold(slots, slots.nbytes)
     return np.bincount(cohorts, minlength=last + 1).reshape(-1, 2), slots
+
+
+def _ordered(job: Job, rows: Rows, sizes: Ints, slots: Ints | None) -> Ints:
+    """The slots when each group's rows go by their ranks. There is no history."""
+    job.require((8 if slots is None else 40) * rows.count, f"ordering {rows.count:,} rows", "drop order_by")
+    ranks = column_reader(rows, POSITION)(RANK)
+    if slots is None:
+        job.hold(ranks, ranks.nbytes)
+        return ranks
+    slots[np.lexsort((ranks, np.cumsum(sizes).searchsorted(slots, "right")))] = np.arange(rows.count)
+    return slots
 
 
 def _refuse_identifiers(space: Space, matrix: Matrix, levels: list[tuple[tuple[str, ...], int]]) -> None:

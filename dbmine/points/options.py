@@ -21,6 +21,12 @@ MetricName = Annotated[
     "The distance. By default `euclidean` if all columns are numbers, and else `mixed`.",
 ]
 
+OrderBy = Annotated[
+    list[str] | None,
+    "Takes the rows in the ascending order of these columns, with NULL last, and else in the source's. "
+    "They are no features unless `columns` names them.",
+]
+
 
 @dataclass(frozen=True)
 class Selection(Options):
@@ -29,6 +35,10 @@ class Selection(Options):
     columns: Columns = None
     exclude: Exclude = None
     group_by: GroupBy = None
+
+    def besides(self, order: Sequence[Column]) -> tuple[Column, ...]:
+        """The columns of `order_by` that are reserved for it."""
+        return tuple(order) if self.columns is None else ()
 
     def chosen(
         self,

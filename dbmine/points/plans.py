@@ -12,6 +12,7 @@ from dbmine.transforms.transform import common_type, training_copies
 
 COHORT = "__dbmine_group"
 IS_HISTORY = "__dbmine_is_history"
+RANK = "__dbmine_rank"  # a row's place in the space's order, if that has one
 
 
 def axis_names(space: Space) -> list[str]:
@@ -54,6 +55,8 @@ def points_plan(
         _, groups, axes = training_copies(history, space.groups, space.axes)
         copies = (*groups, *axes)
     fed = _fed(space, columns, copies) | dict(also or {})
+    if space.order:
+        fed[RANK] = macro("fragments/values.sql", "rank")(space.order, POSITION)
     past = {**_fed(space, copies, columns), **dict.fromkeys(also or (), "NULL")} if history else None
     names = (*list(fed)[len(space.groups) :], *[IS_HISTORY] * bool(history))
     reads = tuple(Column(name, "ANY") for name in names)

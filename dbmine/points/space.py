@@ -26,6 +26,7 @@ class Space:
     asymmetric: frozenset[Column] = frozenset()
     ratio: frozenset[Column] = frozenset()
     weights: Mapping[Column, float] = field(default_factory=dict)
+    order: tuple[Column, ...] = ()  # what the points are sorted by, before the source's order
 
     @functools.cached_property
     def numbers(self) -> tuple[Column, ...]:
@@ -43,3 +44,6 @@ class Space:
 
     def scaled(self, scale: str | None) -> "Space":
         return replace(self, scale=scale or "zscore")
+
+    def ordered(self, order: tuple[Column, ...]) -> "Space":
+        return replace(self, order=order)

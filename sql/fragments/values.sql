@@ -87,3 +87,8 @@ coalesce(TRY_CAST({{ text | literal }} AS {{ type }}), {{ refuse(
     function, "'" ~ text ~ "' is no value for column \"" ~ column.name ~ '", which is ' ~ column.type) }})
 {%- endif %}
 {% endmacro %}
+
+{# A row's place from 0 in the order of `columns`, and then of its `position`. #}
+{% macro rank(columns, position) %}
+row_number() OVER (ORDER BY {% for column in columns %}{{ value(column) }} ASC NULLS LAST, {% endfor %}{{ position }} ASC) - 1
+{%- endmacro %}
