@@ -79,6 +79,60 @@ def cluster_quality(
         FROM dbmine.cluster_quality('customers', 'plan', truth := 'region', exclude := ['customer_id'])
     """
 
+def kmeans(
+    source: SourceLike,
+    k: int,
+    *,
+    init: object = 'kmeans++',
+    restarts: int = 10,
+    max_iterations: int = 1000,
+    tolerance: float = 0.0,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    output: Literal['rows', 'centers', 'model'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    seed: int = 0,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Divide the rows into k clusters, each around the mean of its numbers.
+
+    Each row goes to its nearest centre and each centre to its rows' mean, until no row moves. Of equally near centres
+    the one that was seeded first wins. A cluster that falls empty takes the row furthest from its centre. A row with
+    gaps is placed by the values that it has, and counts towards their means. A model warns if `max_iterations` was
+    reached. Restarts are compared at a tolerance of 0.0001, and the best one goes on.
+
+    An iteration costs at most rows x columns x k, and exact bounds spare most of that. The rows need not fit in memory.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters.
+        init: The start: `kmeans++`, or `random` rows. Or k centres in the data's units, each a list in
+            the columns' order or a struct by their names; then cluster i starts from centre i.
+        restarts: How many random starts are tried. The closest fit is kept.
+        max_iterations: The most times that the centres move.
+        tolerance: Stops once the centres' squared moves add up to at most this share of a column's mean
+            variance.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        seed: The same seed gives the same result.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        Every row of the source, in order, with `cluster`, from 0 in the order of first rows. For `centers`: `cluster`,
+        `count`, `diameter`, the centre in the data's units, and a `description`. A model's `statistics` has `sse`, on
+        the scale that was used, and `iterations`.
+
+    Example:
+        FROM dbmine.kmeans('customers', 3, exclude := ['customer_id'])
+    """
+
 def classification_metrics(
     source: SourceLike,
     actual: str,

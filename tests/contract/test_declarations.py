@@ -17,7 +17,7 @@ from tests.support import ROOT, rows
 
 
 def bad_values(parameter):
-    yield "[[1]]"
+    yield "[[[1]]]" if parameter.structure else "[[1]]"
     if parameter.choices:
         yield "'no such choice'"
     if parameter.type in (int, float, bool):

@@ -7,6 +7,7 @@ import pytest
 from dbmine.core.templates import literal
 from dbmine.learning.learner import LEARNERS
 from tests.contract.examples import outcome, same
+from tests.models.store import CLUSTERERS
 from tests.support import rows
 
 STORED = Path(__file__).parent / "stored"
@@ -20,8 +21,8 @@ def test_a_stored_model_scores_as_it_did(con, path):
     assert same(rows(con, again), rows(con, f"FROM {literal(scored)}"))
 
 
-@pytest.mark.parametrize("name", LEARNERS)
-def test_every_learner_has_a_stored_model(name):
+@pytest.mark.parametrize("name", [*LEARNERS, *CLUSTERERS])
+def test_every_maker_of_models_has_a_stored_one(name):
     assert list(STORED.glob(f"{name}.*.model.parquet")), "run: python -m tests.models.store"
 
 

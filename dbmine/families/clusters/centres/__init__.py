@@ -1,0 +1,1 @@
+"""k-means, k-modes and k-prototypes, which are one algorithm. `fitting.fitted` is the way in."""

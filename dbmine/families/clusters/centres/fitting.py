@@ -1,0 +1,107 @@
+"""Finds k centres: the best of several runs of Lloyd's rounds."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dbmine.families.clusters.centres import seeding
+from dbmine.families.clusters.centres.ground import Ground
+from dbmine.families.clusters.centres.lloyd import Lloyd, too_few_points
+from dbmine.points.clusters import Clusters, Exemplars, Labels, renumber
+from dbmine.points.points import Points
+from dbmine.proximity.metric import Floats
+
+_TRIAL_TOLERANCE = 1e-4
+# Between these many values, threads take a run each. Below, the GIL is the limit; above, they share each round.
+_SIDE_BY_SIDE = range(1 << 13, 1 << 19)
+
+
+@dataclass(frozen=True)
+class Partition:
+    centres: Floats  # scaled, and without gaps. Of equally near ones a point has the first.
+    labels: Labels  # places among the centres, of the narrowest type
+    cost: float  # the sum of squared distances, over the values that the points have
+    rounds: int
+    is_settled: bool  # whether the centres are their points' means and modes
+    warnings: tuple[str, ...]
+
+    def clusters(self, points: Points, *, keeps_order: bool = False) -> Clusters:
+        """It renumbers the labels in place, unless it `keeps_order`."""
+        k = len(self.centres)
+        former = np.arange(k) if keeps_order else renumber(self.labels, k)
+        centres = np.where(points.raw.extent.counts > 0, points.scaling.undo(self.centres[former]), np.nan)
+        model = Exemplars(self.centres, np.argsort(former))
+        statistics = {"cost" if points.levels else "sse": self.cost, "iterations": self.rounds}
+        return Clusters(self.labels, model, None if self.is_settled else centres, statistics, self.warnings)
+
+
+def fitted(
+    points: Points,
+    k: int,
+    *,
+    init: str | Floats = "kmeans++",
+    restarts: int = 10,
+    max_iterations: int = 1000,
+    tolerance: float = 0.0,
+    seed: int = 0,
+    gamma: float = 1.0,
+) -> Partition:
+    """k-means of `points.scaled`, where an unlike category costs `gamma`. `init` may be scaled centres.
+
+    Several runs are compared at a loose tolerance, and the best goes on to the one that is asked for.
+    """
+    points.require_rows(k, f"k := {k}")
+    job, rows = points.job, points.scaled
+    ground = Ground(rows, [len(texts) for texts in points.levels], gamma, points.raw.has_gaps)
+    job.require(8 * k * (len(ground.shares) + 4) * int(ground.starts[-1]), f"the tallies of {k:,} clusters", "lower k")
+    if not isinstance(init, str) or init == "cao" or k == 1:
+        restarts = 1
+
+    def least_move(tolerance: float) -> float:
+        return tolerance * float(np.mean(spreads(points) ** 2)) if tolerance and ground.numbers else 0.0
+
+    def run(ground: Ground, number: int, least_move: float) -> Lloyd:
+        chance = np.random.default_rng([seed, number])
+        start = seeding.METHODS[init](ground, k, chance) if isinstance(init, str) else ground.filled(init)
+        if len(start) < k:
+            raise too_few_points(len(start), k)
+        return Lloyd(ground, start).run(max_iterations, least_move)
+
+    job.report("moving the centres")
+    if restarts == 1:
+        best = run(ground, 0, least_move(tolerance))
+    else:
+        is_side_by_side = rows.array is not None and rows.count * rows.width in _SIDE_BY_SIDE
+        loose, trials = least_move(max(tolerance, _TRIAL_TOLERANCE)), _serial(ground) if is_side_by_side else ground
+
+        def trial(number: int) -> tuple[float, int, Floats]:
+            job.report(f"run {number + 1} of {restarts}")
+            lloyd = run(trials, number, loose)
+            return lloyd.cost, lloyd.rounds - lloyd.is_settled, lloyd.centres  # a last round is run again
+
+        found = job.map(trial, range(restarts)) if is_side_by_side else [*map(trial, range(restarts))]
+        lowest = min(cost for cost, _, _ in found)
+        _, rounds, centres = next(own for own in found if own[0] <= lowest * (1 + 1e-12))
+        best = Lloyd(ground, centres)
+        best.rounds = rounds
+        best.run(max_iterations, least_move(tolerance))
+    return Partition(
+        best.centres, best.labels(), best.cost, best.rounds, best.is_settled, _warnings(best, max_iterations)
+    )
+
+
+def spreads(points: Points) -> Floats:
+    """The standard deviation of each scaled number."""
+    return (points.raw.deviations[1] / points.scaling.spreads)[: len(points.space.numbers)]
+
+
+def _serial(ground: Ground) -> Ground:
+    serial = replace(ground, is_serial=True)
+    _ = serial.usual  # which takes all threads to find
+    return serial
+
+
+def _warnings(lloyd: Lloyd, max_iterations: int) -> tuple[str, ...]:
+    if lloyd.is_settled or lloyd.rounds < max_iterations:
+        return ()
+    return (f"no convergence: rows still changed clusters in iteration {max_iterations:,}; raise max_iterations",)

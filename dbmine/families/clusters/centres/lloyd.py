@@ -1,0 +1,149 @@
+"""Lloyd's rounds: each point goes to its nearest centre, and each centre to the middle of its points.
+
+Lloyd, "Least squares quantization in PCM" (1982). With categories the middle is the mode, as in Huang, "Extensions to
+the k-means algorithm for clustering large data sets with categorical values" (1998).
+"""
+
+import numpy as np
+
+from dbmine.core.errors import DbmineError
+from dbmine.families.clusters.centres.ground import Ground, Notes
+from dbmine.kernels.centres import tallies
+from dbmine.kernels.centres.assignment import add_drift, reassign
+from dbmine.kernels.centres.costs import EXTRA_ROWS, fill_tiles, own_costs
+from dbmine.kernels.lanes import LANES
+from dbmine.points.clusters import Labels
+from dbmine.proximity.matrix import Ints
+from dbmine.proximity.metric import Floats
+
+_MOST_TEAMS = 64
+_ROUNDING = 1e-18  # of a cluster's mean cost
+
+
+def too_few_points(distinct: int, k: int) -> DbmineError:
+    words = ("is only one distinct point", "are only two distinct points")
+    found = words[distinct - 1] if distinct <= len(words) else f"are only {distinct:,} distinct points"
+    return DbmineError(f"k is {k:,}, but there {found}; lower k")
+
+
+class Lloyd:
+    def __init__(self, ground: Ground, start: Floats) -> None:
+        self.ground, self.centres = ground, start.copy()
+        self.rounds, self.is_settled, self.cost = 0, False, np.inf
+        k, count, width = len(start), ground.rows.count, ground.rows.width
+        self._members, self._teams = _teams(ground, start)
+        team_count = int(self._teams.max()) + 1
+        self._labels = Notes(ground.job, count, np.int32)
+        self._margins = Notes(ground.job, count, np.float32, team_count)
+        self._tiles = np.empty((len(self._members) // LANES, width + EXTRA_ROWS, LANES))
+        self._drift, self._moves = np.zeros((k, team_count)), np.zeros(k)
+        self._tallies = np.zeros((len(ground.shares), k, ground.starts[-1]))
+        self._empty = 0
+
+    def run(self, most_rounds: int, least_move: float) -> "Lloyd":
+        """Until no point moves, or the centres' squared moves add up to no more than `least_move`."""
+        self._assign(is_first=True)
+        while self.rounds < most_rounds:
+            self.rounds += 1
+            for label in np.flatnonzero(self.counts == 0).tolist() if self._empty else ():
+                self._refill(label)
+            move = self._recentre()
+            moved = self._assign(is_first=False)
+            if self._empty:
+                continue
+            if not moved and self._recount():
+                self.is_settled = True
+                return self
+            if moved and move <= least_move:
+                break
+        self._recount()
+        return self
+
+    @property
+    def counts(self) -> Floats:
+        return self._tallies[0, :, tallies.COUNT]
+
+    def labels(self) -> Labels:
+        labels = np.empty(self.ground.rows.count, np.min_scalar_type(-len(self.centres) - 1))
+        for span in (span for spans in self.ground.shares for span in spans):
+            labels[span] = self._labels.read(span)
+        return labels
+
+    def _assign(self, is_first: bool) -> int:
+        ground = self.ground
+        fill_tiles(self.centres, self._members, self._tiles)
+        state = (is_first, self.centres, self._tiles, self._teams, self._drift, ground.measure, ground.starts)
+
+        def work(share: int, span: slice, block: Floats) -> int:
+            labels, margins = self._labels.read(span), self._margins.read(span)
+            moved = reassign(block, labels, margins, *state, self._tallies[share], ground.job.stop)
+            self._labels.write_back(span, labels)
+            self._margins.write_back(span, margins)
+            return moved
+
+        moved = sum(ground.sweep(work))
+        self._empty = tallies.pool(self._tallies)
+        return moved
+
+    def _recentre(self) -> float:
+        move = tallies.recentre(self._tallies[0], self.ground.measure, self.ground.starts, self.centres, self._moves)
+        add_drift(self._moves, self._teams, self._drift)
+        return move
+
+    def _recount(self) -> bool:
+        """Tallies afresh, as a huge value leaves rounding behind when it goes. Says whether the centres stand."""
+        measure, starts = self.ground.measure, self.ground.starts
+        self._tallies[:] = 0
+
+        def work(share: int, span: slice, block: Floats) -> None:
+            tallies.count_in(block, self._labels.read(span), 1.0, self.centres, measure, starts, self._tallies[share])
+
+        self.ground.sweep(work)
+        tallies.pool(self._tallies)
+        costs = self._tallies[0, :, tallies.COST]
+        self.cost = float(costs.sum())
+        tallies.recentre(self._tallies[0].copy(), measure, starts, self.centres.copy(), self._moves)
+        return bool((self._moves * self.counts <= _ROUNDING * costs).all())
+
+    def _refill(self, label: int) -> None:
+        """An empty cluster takes the point that is furthest from its centre."""
+        cost, row = self.ground.greatest(self._costs_of_free_points)
+        if cost <= 0:
+            raise too_few_points(int(np.count_nonzero(self.counts)), len(self.centres))
+        self._found(label, np.array([row]), -np.inf)
+
+    def _costs_of_free_points(self, span: slice, block: Floats) -> Floats:
+        return own_costs(block, self._labels.read(span), self.centres, self.ground.measure)
+
+    def _found(self, label: int, rows: Ints, margin: float) -> None:
+        """Starts an empty cluster anew, with its centre on the first of these rows."""
+        points, old = self.ground.rows.take(rows), self.centres[label : label + 1].copy()
+        self.centres[label], self._tallies[0, label], self._moves[:] = self.ground.filled(points[0]), 0, 0
+        self._moves[label] = own_costs(old, np.full(1, label, np.int32), self.centres, self.ground.measure)[0]
+        add_drift(self._moves, self._teams, self._drift)
+        self._place(rows, points, np.full(len(rows), label, np.int32), margin)
+
+    def _place(self, rows: Ints, points: Floats, labels: Labels, margin: float) -> None:
+        """With a margin of infinity they stay there, and with minus that they are measured in the next round."""
+        for own, sign in ((self._labels.take(rows), -1.0), (labels, 1.0)):
+            tallies.count_in(points, own, sign, self.centres, self.ground.measure, self.ground.starts, self._tallies[0])
+        self._labels.put(rows, labels)
+        self._margins.put(rows, np.full((len(rows), 1), margin, np.float32))
+
+
+def _teams(ground: Ground, centres: Floats) -> tuple[Ints, Ints]:
+    """The centre in each lane of the tiles, and the team of each centre. Wide points are worth more bounds."""
+    k, width = centres.shape
+    most = min(max(int(ground.job.free_memory / 16 / ground.rows.count), 1), _MOST_TEAMS)
+    count = min(-(-k // (LANES * (4 if width < 8 else 2 if width < 24 else 1))), most)
+    size = -(-k // (count * LANES)) * LANES
+    members, teams, left = np.full((-(-k // size), size), -1), np.zeros(k, np.int64), np.arange(k)
+
+    def costs(centre: int) -> Floats:
+        return own_costs(centres[left], np.full(len(left), centre, np.int32), centres, ground.measure)
+
+    for team, own in enumerate(members):
+        if len(left) > size:  # one at the rim, and those nearest to it
+            left = left[np.argsort(costs(left[costs(left[0]).argmax()]), kind="stable")]
+        own[: len(left)], teams[left[:size]], left = np.sort(left[:size]), team, left[size:]
+    return members.ravel(), teams

@@ -1,0 +1,56 @@
+from typing import TYPE_CHECKING
+
+from dbmine.core.parameters import Prefix, Seed, Source
+from dbmine.core.plans import Plan
+from dbmine.core.registry import table_function
+from dbmine.families.clusters.centres.options import Init, MaxIterations, Restarts, Start, Tolerance
+from dbmine.points.clusters import SHAPES, Clusters, K, Output, clustered
+from dbmine.points.options import Scale, Selection
+
+if TYPE_CHECKING:
+    from dbmine.points.points import Points
+
+
+@table_function(shapes=SHAPES)
+def kmeans(
+    source: Source,
+    k: K,
+    *,
+    init: Init = "kmeans++",
+    restarts: Restarts = 10,
+    max_iterations: MaxIterations = 1000,
+    tolerance: Tolerance = 0.0,
+    scale: Scale = None,
+    output: Output = "rows",
+    selection: Selection,
+    seed: Seed = 0,
+    prefix: Prefix = "",
+) -> Plan:
+    """Divide the rows into k clusters, each around the mean of its numbers.
+
+    Each row goes to its nearest centre and each centre to its rows' mean, until no row moves. Of equally near centres
+    the one that was seeded first wins. A cluster that falls empty takes the row furthest from its centre. A row with
+    gaps is placed by the values that it has, and counts towards their means. A model warns if `max_iterations` was
+    reached. Restarts are compared at a tolerance of 0.0001, and the best one goes on.
+
+    An iteration costs at most rows x columns x k, and exact bounds spare most of that. The rows need not fit in memory.
+
+    Returns:
+        Every row of the source, in order, with `cluster`, from 0 in the order of first rows. For `centers`: `cluster`,
+        `count`, `diameter`, the centre in the data's units, and a `description`. A model's `statistics` has `sse`, on
+        the scale that was used, and `iterations`.
+
+    Example:
+        FROM dbmine.kmeans('customers', 3, exclude := ['customer_id'])
+    """
+    space = selection.numeric(source, "kprototypes").scaled(scale)
+    start = Start(init, space, k)
+
+    def clusterer(points: "Points") -> Clusters:
+        from dbmine.families.clusters.centres.fitting import fitted
+
+        limits = {"restarts": restarts, "max_iterations": max_iterations, "seed": seed}
+        found = fitted(points, k, init=start.among(points), tolerance=tolerance, **limits)
+        return found.clusters(points, keeps_order=start.is_given)
+
+    return clustered(space, clusterer, output, prefix)
