@@ -1,6 +1,7 @@
 """What a model knows of its columns. Forms refer to classes and categories by their places here."""
 
 import functools
+import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -58,3 +59,14 @@ def shown_value(value: float, column: Column) -> str:
     if column.is_temporal and -6e10 < value < 2.5e11:
         return (_EPOCH + timedelta(seconds=float(value))).isoformat(" ").removesuffix(" 00:00:00")
     return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def shown_bell(column: Column, mean: float, deviation: float) -> str:
+    """A column with its mean and standard deviation. The mean has three of that one's digits."""
+    if column.is_temporal:
+        return f"{column.name} {shown_value(round(mean), column)}" + f" ± {deviation / 86400:.3g} days" * bool(
+            deviation
+        )
+    if not deviation:
+        return f"{column.name} {mean:.12g}"
+    return f"{column.name} {round(float(mean), 2 - math.floor(math.log10(deviation))) + 0.0:.15g} ± {deviation:.3g}"

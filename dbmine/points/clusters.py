@@ -65,6 +65,8 @@ class Clusters:
     statistics: Mapping[str, float | None] = field(default_factory=dict)
     warnings: Sequence[str] = ()
     added: Mapping[str, Any] = field(default_factory=dict)  # an array for each further column of the rows' shape
+    has_noise: bool = False  # whether a form of its own has the class -1, even if no point has
+    descriptions: Sequence[str] | None = None  # if the method has its own
 
     def counts(self) -> NDArray[np.int64]:
         """The size of each cluster."""
@@ -102,7 +104,8 @@ def clustered(space: Space, clusterer: Clusterer, output: str, prefix: str, rows
         algorithm = functools.partial(_models, space, clusterer, features)
         return plans.points_plan(space, algorithm, format.WRITTEN, "points/model.sql", context)
     if output == "centers":
-        return tabulated(space, functools.partial(_centres, clusterer), CENTRES, _centre_columns(space, prefix))
+        outputs = around_centre(space, prefix, ["cluster", "count", "diameter"], ["description"])
+        return tabulated(space, functools.partial(_centres, clusterer), CENTRES, outputs)
     return plans.beside_rows(space, functools.partial(_rows, space, clusterer, rows), rows, prefix)
 
 
@@ -137,12 +140,16 @@ def _centres(clusterer: Clusterer, points: "Points") -> pa.Table:
     from dbmine.points.summary import summary
 
     clusters = clusterer(points)
-    return summary(points, clusters.labels, clusters.counts(), clusters.centres)
+    table = summary(points, clusters.labels, clusters.counts(), clusters.centres)
+    if clusters.descriptions is None:
+        return table
+    own = pa.array(clusters.descriptions, pa.string()).take(table["cluster"])
+    return table.drop_columns("description").append_column("description", own)
 
 
-def _centre_columns(space: Space, prefix: str) -> dict[str, str]:
-    first, last = ("cluster", "count", "diameter"), "description"
-    refuse_clashes((*space.groups, *space.columns), [prefix + name for name in (*first, last)], "set prefix")
+def around_centre(space: Space, prefix: str, first: Sequence[str], last: Sequence[str]) -> dict[str, str]:
+    """These columns of a result, and between them its `numbers` and `categories` under the source's names."""
+    refuse_clashes((*space.groups, *space.columns), [prefix + name for name in (*first, *last)], "set prefix")
     from_number, instant_type = (macro("fragments/values.sql", name) for name in ("from_number", "instant_type"))
 
     def centre(column: Column) -> str:
@@ -152,7 +159,8 @@ def _centre_columns(space: Space, prefix: str) -> dict[str, str]:
         return from_number(number, instant_type(column)) if column.is_temporal else number
 
     centres = {column.name: centre(column) for column in space.columns}
-    return {**{prefix + name: f'result."{name}"' for name in first}, **centres, prefix + last: f"result.{last}"}
+    before, after = ({prefix + name: f'result."{name}"' for name in names} for names in (first, last))
+    return before | centres | after
 
 
 def _models(space: Space, clusterer: Clusterer, features: Features, job: Job) -> pa.Table:
@@ -166,7 +174,7 @@ def _models(space: Space, clusterer: Clusterer, features: Features, job: Job) ->
         counts = clusters.counts()
         model = clusters.model or Exemplars(points.scaled.whole("use kmeans or birch for a model"), clusters.labels)
         noise = points.count - int(counts.sum())
-        has_noise = noise or (isinstance(model, Exemplars) and model.reach < np.inf)
+        has_noise = noise or clusters.has_noise or (isinstance(model, Exemplars) and model.reach < np.inf)
         classes = tuple(map(str, range(-bool(has_noise), len(counts))))
         schema = Schema(features, classes, points.levels)
         if isinstance(model, Exemplars):

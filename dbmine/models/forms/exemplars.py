@@ -1,9 +1,9 @@
 """Points with classes: centres, medoids or training rows. A row gets the class of the nearest."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from dbmine.proximity.metric import REACH_SLACK, Metric, Term, Total
 from dbmine.proximity.scaling import Scaling
 from dbmine.proximity.search import Neighbours, Search
 
+F = TypeVar("F", bound=Form)
 _SHOWN = 100
 
 
@@ -57,21 +58,16 @@ class Nearest(Form):
 
     @classmethod
     def scoring(cls, forms: Sequence[Self]) -> Scoring:
-        outputs = max(form.schema.outputs for form in forms)
-
-        def score(numbers: Floats, codes: Codes, which: Codes) -> Floats:
-            scores, values = np.zeros((outputs, len(which))), as_points(numbers, codes)
-            for model in np.unique(which).tolist():
-                form, rows = forms[model], np.flatnonzero(which == model)
-                places, distances = (found[:, 0] for found in form._nearest(values[rows]))
-                is_near = (places >= 0) & (distances <= form.reach * (1 + REACH_SLACK))
-                scores[np.where(is_near, np.append(form.classes, 0)[places], 0), rows] = 1
-                if form.reach == np.inf:
-                    scores[:, rows[~is_near]] = np.nan
-            scores[:, np.isnan(values).all(axis=1)] = np.nan
+        def score(form: Self, points: Floats) -> Floats:
+            scores = np.zeros((form.schema.outputs, len(points)))
+            places, distances = (found[:, 0] for found in form._nearest(points))
+            is_near = (places >= 0) & (distances <= form.reach * (1 + REACH_SLACK))
+            scores[np.where(is_near, np.append(form.classes, 0)[places], 0), np.arange(len(points))] = 1
+            if form.reach == np.inf:
+                scores[:, ~is_near] = np.nan
             return scores
 
-        return score
+        return by_model(forms, score)
 
     def description(self) -> str:
         labels = self.schema.classes
@@ -128,6 +124,21 @@ class Nearest(Form):
             self.schema.fact(place, numbers[:, None], np.minimum(codes, np.array(sizes, np.int32) - 1)[:, None], 0)
             for place in places
         )
+
+
+def by_model(forms: Sequence[F], score: Callable[[F, Floats], Floats]) -> Scoring:
+    """From what gives one form's points a row for each of its classes. A row without any value gets NaN."""
+    outputs = max(form.schema.outputs for form in forms)
+
+    def scoring(numbers: Floats, codes: Codes, which: Codes) -> Floats:
+        scores, points = np.zeros((outputs, len(which))), as_points(numbers, codes)
+        for model in np.unique(which).tolist():
+            rows = np.flatnonzero(which == model) if len(forms) > 1 else slice(None)
+            scores[: forms[model].schema.outputs, rows] = score(forms[model], points[rows])
+        scores[:, np.isnan(points).all(axis=1)] = np.nan
+        return scores
+
+    return scoring
 
 
 def as_points(numbers: Floats, codes: Codes) -> Floats:

@@ -34,6 +34,7 @@ def _starts(*methods: str) -> Structure:
 
 
 Init = Annotated[object, _starts("kmeans++", "random"), f"The start: `kmeans++`, or `random` rows. {_CENTRES}"]
+MixtureInit = Annotated[object, _starts("kmeans"), f"The start: the clusters of `kmeans`. {_CENTRES}"]
 ModesInit = Annotated[
     object,
     _starts("cao", "kmeans++", "random"),
