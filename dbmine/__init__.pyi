@@ -1707,6 +1707,55 @@ def correlation(
         FROM dbmine.correlation('customers', exclude := ['customer_id'])
     """
 
+def distances(
+    source: SourceLike,
+    id: str,
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    *,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    max_results: int = 100000000,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Measure how far apart every two rows are: the dissimilarity matrix.
+
+    Numbers keep their units unless `scale` is given or the metric is `mixed`. Two rows are compared on the
+    columns that both have, and `distance` is NULL if there is none.
+
+    n rows make n (n - 1) / 2 pairs, which are measured as they are read, and never held.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        id: The column that names the rows. Within a group, each needs a value of its own.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        max_results: More pairs than this are refused before any is measured.
+
+    Returns:
+        `a`, `b`, `distance`: each pair once, with `a` the lesser id, in the order of `a` and `b`.
+
+    Example:
+        FROM dbmine.distances('customers', 'customer_id', 'mixed') WHERE distance < 0.02
+    """
+
 def gain_ratio(
     source: SourceLike,
     target: str,
@@ -1781,6 +1830,59 @@ def histogram(
 
     Example:
         FROM dbmine.histogram('customers', 'income', bins := 5)
+    """
+
+def neighbors(
+    source: SourceLike,
+    id: str,
+    k: int = 5,
+    other: SourceLike | None = None,
+    *,
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Find each row's nearest rows, exactly.
+
+    Numbers keep their units unless `scale` is given or the metric is `mixed`. A row is not its own neighbour,
+    but its duplicates are. Of equally near rows, the one with the lesser id comes first. A row that shares no
+    column with any other gets one row of NULLs.
+
+    The time grows as n log n with few columns, and up to n² with many. Memory grows as n k.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        id: The column that names the rows. Within a group, each needs a value of its own.
+        k: How many neighbours each row gets, if there are so many.
+        other: Finds the neighbours in this source, which has the same id and columns, and gives the
+            scale.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+
+    Returns:
+        `a`, its neighbour `b`, `distance`, and `rank` from 1, in the order of `a` and `rank`.
+
+    Example:
+        FROM dbmine.neighbors('customers', 'customer_id', k := 3)
     """
 
 def profile(

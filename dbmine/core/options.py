@@ -14,7 +14,10 @@ class Options:
 
 
 def spread(plan: Callable[..., R]) -> Callable[..., R]:
-    """The same function with the fields of its `Options` as parameters."""
+    """The same function with the fields of its `Options` as parameters.
+
+    Of a bundle that stands among the positional parameters, only the first field goes by position.
+    """
     declared = inspect.signature(plan).parameters
     bundles = {name: p.annotation for name, p in declared.items() if Options in getattr(p.annotation, "__bases__", ())}
     if not bundles:
@@ -27,9 +30,11 @@ def spread(plan: Callable[..., R]) -> Callable[..., R]:
         return plan(**arguments)
 
     parameters = [
-        field.replace(kind=parameter.kind)
+        field.replace(kind=field.KEYWORD_ONLY if place else parameter.kind)
         for name, parameter in declared.items()
-        for field in (inspect.signature(bundles[name]).parameters.values() if name in bundles else [parameter])
+        for place, field in enumerate(
+            inspect.signature(bundles[name]).parameters.values() if name in bundles else [parameter]
+        )
     ]
     with_fields.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return with_fields
