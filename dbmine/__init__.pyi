@@ -11,6 +11,73 @@ from dbmine.api import generated_sql as generated_sql
 from dbmine.core.errors import DbmineError as DbmineError
 from dbmine.engine.registration import register as register
 
+def agglomerative(
+    source: SourceLike,
+    k: int | None = None,
+    *,
+    linkage: Literal['average', 'single', 'complete', 'ward'] = 'average',
+    height: float | None = None,
+    output: Literal['rows', 'centers', 'model', 'tree'] = 'rows',
+    id: str | None = None,
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Hierarchical clusters, by merging the nearest two again and again.
+
+    Merging stops at `k` clusters, or after the last merge at `height` or below. Of equally near pairs, the one that the
+    search meets first is merged, which depends on the order of the rows alone. Time is at most quadratic in the rows.
+    `average` and `complete` hold all pairs, in 8 bytes times the square of the rows; `single` and `ward` hold none.
+    `ward` takes the numbers alone, with Euclid's distance.
+
+    Two rows that share no column count as far apart as the furthest pair. `single` and `ward` join such clusters last,
+    at an infinite height. A model keeps all rows, and gives a new one the cluster of the nearest.
+
+    A source with the columns `a`, `b` and `distance` is taken for the result of `distances`, unless `columns` is given.
+    It must have each pair, once or both ways.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters. Give this or `height`, but for the tree.
+        linkage: How far apart two clusters are: the mean, least or greatest distance between their
+            rows, or the root of twice the squared error that their merge adds.
+        height: Cuts the tree just above this distance. Numbers are then unscaled by default.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`. `tree` is the whole hierarchy.
+        id: A column that is no feature, and names the leaves of the tree.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source and `cluster`; for distances, `id` and `cluster`, by id. `tree` has a row for each merge, from the
+        lowest up, numbered as in scipy's linkage matrix: `node`, `left_node`, `right_node`, `height` and `count`. Where
+        a side is a leaf, `left_id` or `right_id` has its `id`, or else its position in the source, from 0.
+
+    Example:
+        FROM dbmine.agglomerative('customers', 4, exclude := ['customer_id'])
+    """
+
 def cluster_quality(
     source: SourceLike,
     cluster: str,
@@ -79,6 +146,64 @@ def cluster_quality(
         FROM dbmine.cluster_quality('customers', 'plan', truth := 'region', exclude := ['customer_id'])
     """
 
+def divisive(
+    source: SourceLike,
+    k: int | None = None,
+    *,
+    height: float | None = None,
+    output: Literal['rows', 'centers', 'model', 'tree'] = 'rows',
+    id: str | None = None,
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Hierarchical clusters, by splitting the widest again and again (DIANA).
+
+    The row that is furthest from the others on average starts a splinter group. Rows follow, the keenest first, while
+    one is nearer on average to that group than to the rest. Splitting stops at `k` clusters, or when no diameter is
+    above `height`. Ties go to the earliest row. All pairs are held, in 8 bytes times the square of the rows. Time is
+    quadratic too, and cubic at worst, if each split takes off a single row.
+
+    Gaps, models and a source of distances are treated as in `agglomerative`.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters. Give this or `height`, but for the tree.
+        height: Cuts the tree just above this distance. Numbers are then unscaled by default.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`. `tree` is the whole hierarchy.
+        id: A column that is no feature, and names the leaves of the tree.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        As `agglomerative`. In the tree, a node's `height` is its diameter.
+
+    Example:
+        FROM dbmine.divisive('customers', 4, exclude := ['customer_id'])
+    """
+
 def kmeans(
     source: SourceLike,
     k: int,
@@ -131,6 +256,68 @@ def kmeans(
 
     Example:
         FROM dbmine.kmeans('customers', 3, exclude := ['customer_id'])
+    """
+
+def kmedoids(
+    source: SourceLike,
+    k: int,
+    *,
+    method: Literal['pam', 'clara'] = 'pam',
+    samples: int | None = None,
+    sample_size: int | None = None,
+    seed: int = 0,
+    output: Literal['rows', 'centers', 'model'] = 'rows',
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Clusters around the k rows that leave the least sum of distances, for columns of any type (PAM, CLARA).
+
+    `pam` adds the best medoid k times, and then makes the best swap of a medoid with another row until none lowers the
+    sum. Ties go to the earliest row. Time is quadratic in the rows, and memory is 8 bytes times their square. `clara`
+    does that on samples, and keeps the medoids that serve all rows best. Its cost is linear in the rows.
+
+    Two rows that share no column count as far apart as the furthest pair. A source of distances is treated as in
+    `agglomerative`.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters.
+        method: `pam` tries all rows as medoids, and `clara` those of samples.
+        samples: How many `clara` draws. By default 5.
+        sample_size: Their rows. By default 1,000, or 40 + 2k if that is more.
+        seed: The same seed gives the same result.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source, `cluster` and `is_medoid`; for distances, `id` and those two. In `centers`, a centre is the medoid.
+
+    Example:
+        FROM dbmine.kmedoids('customers', 4, exclude := ['customer_id'])
     """
 
 def classification_metrics(

@@ -49,3 +49,16 @@ def standardise(block: Floats, shifts: Floats, spreads: Floats, out: Floats) -> 
     for row in range(len(block)):
         for column in range(len(shifts)):
             out[row, column] = (block[row, column] - shifts[column]) / spreads[column]
+
+
+@kernel
+def place_pairs(ones: Ints, others: Ints, distances: Floats, out: Floats) -> int:
+    """Both ways, where `out` has NaN. Returns the first that contradicts it by more than rounding, or else -1."""
+    for at in range(len(distances)):
+        one, other, distance = ones[at], others[at], distances[at]
+        known = out[one, other]
+        if abs(known - distance) > 1e-9 * min(known, distance) and (one != other or distance < np.inf):
+            return at
+        if not known <= distance:
+            out[one, other] = out[other, one] = distance
+    return -1

@@ -48,9 +48,13 @@ def by_row(rows: Loaded, names: Sequence[str], answer: Callable[[Points, Points]
 
 def by_group(rows: Loaded, answer: Callable[[Points], pa.Table]) -> pa.Table | Deferred:
     """A group that has no points gets no rows."""
+    return by_numbered_group(rows, lambda _, points: answer(points))
+
+
+def by_numbered_group(rows: Loaded, answer: Callable[[int, Points], pa.Table]) -> pa.Table | Deferred:
     tables = [
         table.append_column("group_id", [np.full(len(table), number, np.int32)])
         for number, group in enumerate(rows.groups())
-        if group.points.count and len(table := answer(group.points))
+        if group.points.count and len(table := answer(number, group.points))
     ]
     return pa.concat_tables(tables, promote_options="permissive").combine_chunks() if tables else NO_ROWS
