@@ -108,6 +108,7 @@ class _Encoder:
             self._rows = max(self._rows, bucket_rows // job.threads)
         self._lock = threading.Lock()
         self._pieces: dict[int, list[Piece]] = defaultdict(list)
+        self._class_totals = np.zeros(MOST_CLASSES) if problem.groups and problem.features.has_classes else None
 
     @property
     def present(self) -> list[int]:
@@ -117,7 +118,9 @@ class _Encoder:
     def encode(self, rows: Rows) -> Encoded:
         in_slices(self._job, rows, self._rows, self._file)
         levels = [list(dictionary.codes) for dictionary in self._dictionaries]
-        vocabulary = Vocabulary(self._problem.features, list(self._classes.codes), levels)
+        classes = list(self._classes.codes)
+        totals = None if self._class_totals is None else dict(zip(classes, self._class_totals.tolist(), strict=False))
+        vocabulary = Vocabulary(self._problem.features, classes, levels, totals)
         return Encoded(self._job, self._problem, vocabulary, self._pieces, self._cohorts)
 
     def _file(self, batch: pa.RecordBatch) -> None:
@@ -127,6 +130,8 @@ class _Encoder:
         parts = self._cohorts.split(block) if self._problem.groups else [(0, block)]
         pieces = [(bucket, keep(part)) for bucket, part in parts if part.size]
         with self._lock:
+            if self._class_totals is not None:
+                self._class_totals += np.bincount(block.target, block.weights, MOST_CLASSES)
             for bucket, piece in pieces:
                 self._pieces[bucket].append(piece)
 

@@ -1,6 +1,6 @@
 """Every class and category of a source. A dataset has those of its own rows, in their order."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,8 +27,15 @@ class Narrowing:
 class Vocabulary:
     """Codes count in the order in which the values were met. An entry is a level's code plus its feature's start."""
 
-    def __init__(self, features: Features, classes: Sequence[str], levels: Sequence[Sequence[str]]) -> None:
+    def __init__(
+        self,
+        features: Features,
+        classes: Sequence[str],
+        levels: Sequence[Sequence[str]],
+        class_totals: Mapping[str, float] | None = None,
+    ) -> None:
         self.features, self.classes, self.levels = features, classes, levels
+        self.class_totals = class_totals  # where there are groups, each class's weight in them all
         self.starts = np.cumsum([0, *map(len, levels)])
         self._class_order = _order(features.target, classes)
         self._orders = [_order(column, own) for column, own in zip(features.categories, levels, strict=True)]

@@ -8,11 +8,11 @@ from dbmine.models.form import Fitted
 def logistic_regression(data: Dataset, *, l2: L2 = 0.0) -> Fitted:
     """Fit a binary or multinomial logistic regression by maximum likelihood.
 
-    Of two classes it gives the log odds of the positive one: true, else 1, else the rarer. Of more, it gives those of
-    each against the first that occurs. Categories, redundant terms, missing values and weights are treated as in
-    `linear_regression`. Where terms separate the classes, `warnings` names those that have no finite slope. They
-    have no figures in `coefficients`, and the others have their limits. The model still scores, with the large slopes
-    that `description` marks as unbounded.
+    Of two classes it gives the log odds of the positive one: true, else 1, else the rarer in all groups together. Of
+    more, it gives those of each against the first that occurs. Categories, redundant terms, missing values and weights
+    are treated as in `linear_regression`. Where terms separate the classes, `warnings` names those that have no finite
+    slope. They have no figures in `coefficients`, and the others have their limits. The model still scores, with the
+    large slopes that `description` marks as unbounded.
 
     `l2` is scikit-learn's `1 / C`: with more than two classes, it weighs on each class's slopes less their mean over
     the classes. With `class_weight` there are no standard errors, as the weights no longer count rows.

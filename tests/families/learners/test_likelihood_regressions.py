@@ -182,3 +182,14 @@ def test_the_defaults_on_titanic_say_what_to_change(con):
         'dropped 179 of 891 rows, which have a missing or infinite value in "Age" (177), "Embarked" (2)'
     ]
     assert model.scored().eval("prediction == Survived").mean() > 0.78
+
+
+def test_all_groups_give_the_log_odds_of_one_class(con):
+    # 'yes' is the rarer, but not in the smaller group. In both it goes with x.
+    con.execute("""CREATE TABLE t AS SELECT range < 200 AS is_small, range % 2 AS x,
+        if(range // 2 % 10 < 1 + x + 6 * is_small::INT, 'yes', 'no') AS y FROM range(1000)""")
+    found = dbmine.coefficients(dbmine.logistic_regression("t", "y", group_by=["is_small"], con=con), con=con)
+    assert found.filter("term = 'x'").project("class, estimate").fetchall() == [
+        ("yes", pytest.approx(math.log(2 / 8 * 9))),
+        ("yes", pytest.approx(math.log(8 / 2 * 3 / 7))),
+    ]

@@ -25,9 +25,10 @@ def fit_logistic(data: Dataset, l2: float) -> Fitted:
     occurring = [place for place, count in enumerate(counts) if count]
     reference = occurring[0]
     if len(occurring) == 2:
-        # The positive class goes by all rows, as it does in `predict`.
-        positive = positive_class([classes[at] for at in occurring], data.class_counts[occurring].tolist())
-        reference = occurring[positive == 0]
+        # The positive class goes by all rows of all groups, as it does in `predict`.
+        totals = data.vocabulary.class_totals or dict(zip(classes, data.class_counts.tolist(), strict=True))
+        pair = [classes[at] for at in occurring]
+        reference = occurring[positive_class(pair, [totals[label] for label in pair]) == 0]
     outputs = np.array([place for place in occurring if place != reference], np.int64)
     never = (cells[:-1] == 0).T.astype(np.float64)
     outcomes = Outcomes(
