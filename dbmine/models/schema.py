@@ -57,7 +57,8 @@ class Schema:
 def shown_value(value: float, column: Column) -> str:
     """A value of a numeric column, with all its digits, or as the time that it is."""
     if column.is_temporal and -6e10 < value < 2.5e11:
-        return (_EPOCH + timedelta(seconds=float(value))).isoformat(" ").removesuffix(" 00:00:00")
+        time = (_EPOCH + timedelta(seconds=float(value))).isoformat(" ")
+        return f"{time}+00" if "ZONE" in column.type else time.removesuffix(" 00:00:00")
     return repr(float(value) + 0.0).removesuffix(".0")
 
 

@@ -112,6 +112,8 @@ def test_the_sql_of_a_wide_tree_is_not_quadratic(con):
         "v * 10000000000000007",
         "DATE '2020-01-01' + v::INTEGER",
         "TIMESTAMP '2020-01-01' + to_microseconds(v * 1000003)",
+        "(TIMESTAMP '2020-01-01' + to_seconds(v))::TIMESTAMP_S",
+        "make_timestamp_ns(v * 1000000700)",
         "TIMESTAMPTZ '2020-01-01' + to_hours(v)",
     ],
 )
@@ -128,3 +130,35 @@ def test_each_rule_selects_the_rows_that_it_covers(con, x):
         assert condition.count('"x""1"') <= 2
         counted = rows(con, f"SELECT count(*), avg((y = {prediction})::INT) FROM t WHERE {condition}")
         assert counted == [(covered, pytest.approx(accuracy))]
+
+
+@pytest.mark.parametrize(
+    ("x", "as_number", "as_category"),
+    [
+        ("v", '"x" > 0', '"x" = 1'),
+        ("v / 2", "nullif(\"x\", 'NaN') > 0", '"x" = 0.5'),
+        ("DATE '2020-01-01' + v::INT", "\"x\" > DATE '2020-01-01'", "\"x\" = DATE '2020-01-02'"),
+        (
+            "make_timestamp(v * 1000000)::TIMESTAMP_MS",
+            "\"x\" > TIMESTAMP '1970-01-01'",
+            "\"x\" = TIMESTAMP '1970-01-01 00:00:01'",
+        ),
+    ],
+)
+def test_conditions_are_plain(con, x, as_number, as_category):
+    con.execute(f"CREATE TABLE t AS SELECT {x} AS x, v AS y FROM (SELECT range % 2 AS v FROM range(20))")
+    for options, expected in (("", as_number), (", categorical := ['x']", as_category)):
+        model = f"WITH model AS (FROM dbmine.c45('t', 'y'{options}))"
+        assert rows(con, f"{model} SELECT condition FROM dbmine.rules('model') WHERE prediction = 1") == [(expected,)]
+        assert rows(con, f"SELECT count(*), min(y) FROM t WHERE {expected}") == [(10, 1)]
+
+
+def test_a_time_with_a_zone_is_shown_with_it(con):
+    con.execute("CREATE TABLE t AS SELECT to_timestamp(range % 2) AS x, range % 2 AS y FROM range(20)")
+    assert rows(con, "SELECT description FROM dbmine.c45('t', 'y')")[0][0].startswith("x <= 1970-01-01 00:00:00+00:")
+
+
+def test_rules_cover_whole_rows_despite_class_weights(con):
+    con.execute("CREATE TABLE t AS SELECT range % 7 AS x, x = 0 AS y FROM range(703)")
+    model = "WITH model AS (FROM dbmine.c45('t', 'y', class_weight := 'balanced'))"
+    assert rows(con, f"{model} SELECT covered FROM dbmine.rules('model')") == [(101,), (602,)]

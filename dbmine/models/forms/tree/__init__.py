@@ -15,6 +15,8 @@ from dbmine.models.spelling import Spelling
 from dbmine.models.stored import Stored
 from dbmine.tallies.splits import TIE, information
 
+_ROUNDING = 1e-10  # by which a whole count may be off once its class weight is taken out
+
 
 class Tree(Form):
     name = "tree"
@@ -83,6 +85,7 @@ class Tree(Form):
         found = conditions.conditions(self.nodes, sql, self.is_float)
         leaves = np.array(list(found), np.int64)
         counts = self.nodes.counts[leaves] / np.where(self.class_weights > 0, self.class_weights, 1)
+        counts = np.where(abs(counts - counts.round()) < _ROUNDING * counts, counts.round(), counts)
         labels = self.nodes.labels[leaves]
         right = counts[np.arange(len(leaves)), labels]
         return pa.table(

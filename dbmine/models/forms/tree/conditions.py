@@ -15,12 +15,8 @@ Flags = NDArray[np.bool_]
 # For each feature on the way to a node: the codes of its levels, or the bounds that it is above and at most.
 _Tests = dict[int, list[int] | tuple[float | None, float | None]]
 
-_DIGITS, _TIME = re.compile(r"-?[\d.]+"), re.compile(r"(\d+-\d+-\d+)( .+)?")
-_TIME_LITERALS = {
-    "DATE": "DATE '{}'",
-    "TIMESTAMP": "TIMESTAMP '{}{}'",
-    "TIMESTAMP WITH TIME ZONE": "TIMESTAMPTZ '{}{}+00'",
-}
+_DIGITS, _TIME = re.compile(r"-?[\d.]+"), re.compile(r"\d+-\d+-\d+.*")
+_TIME_KEYWORDS = {"DATE": "DATE", "TIMESTAMP WITH TIME ZONE": "TIMESTAMPTZ"}  # any other is a TIMESTAMP
 # DuckDB reads plain digits as a DECIMAL. With no more than these, it compares with a column as the double does.
 _SAFE_DIGITS = 15
 
@@ -53,7 +49,8 @@ def conditions(nodes: Nodes, sql: Spelling, is_float: Flags) -> dict[int, str]:
 
 
 def _levels(nodes: Nodes, sql: Spelling, feature: int, codes: list[int]) -> str:
-    name, levels = sql.column(nodes.columns[feature]), [sql.level(feature - nodes.numbers, code) for code in codes]
+    column, texts = nodes.columns[feature], nodes.schema.levels[feature - nodes.numbers]
+    name, levels = sql.column(column), [_level(column, sql, texts[code]) for code in codes]
     if len(levels) == 1:
         return f"{name} = {levels[0]}"
     return f"{name} IN ({', '.join(levels)})" if levels else "false"
@@ -71,11 +68,26 @@ def _bounds(nodes: Nodes, sql: Spelling, is_float: Flags, feature: int, low: flo
     return " AND ".join(texts)
 
 
+def _level(column: Column, sql: Spelling, text: str) -> str:
+    if column.is_temporal and column.type != "TIMESTAMP_NS":
+        return _time(column, sql, text)
+    return text if column.type == "DOUBLE" and _is_plain(text) else sql.value(column, text)
+
+
 def _sides(column: Column, sql: Spelling, feature: int, bound: float) -> tuple[str, str]:
-    shown = shown_value(bound, column)
+    name, shown = sql.column(column), shown_value(bound, column)
     if not column.is_temporal:
-        is_plain = _DIGITS.fullmatch(shown) and len(shown.lstrip("-0.").replace(".", "")) <= _SAFE_DIGITS
-        return sql.column(column), shown if is_plain else sql.constant(bound)
-    if column.type not in _TIME_LITERALS or not (time := _TIME.fullmatch(shown)):
+        return name, shown if _is_plain(shown) else sql.constant(bound)
+    if not _TIME.fullmatch(shown):
         return sql.double(feature), sql.constant(bound)
-    return sql.column(column), _TIME_LITERALS[column.type].format(time[1], time[2] or " 00:00:00")
+    time = _time(column, sql, shown)
+    # `epoch` drops the nanoseconds, as it did in training.
+    return (f"epoch({name})", f"epoch({time})") if column.type == "TIMESTAMP_NS" else (name, time)
+
+
+def _time(column: Column, sql: Spelling, text: str) -> str:
+    return f"{_TIME_KEYWORDS.get(column.type, 'TIMESTAMP')} {sql.construct('string', text)}"
+
+
+def _is_plain(number: str) -> bool:
+    return bool(_DIGITS.fullmatch(number)) and len(number.lstrip("-0.").replace(".", "")) <= _SAFE_DIGITS
