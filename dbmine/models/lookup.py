@@ -1,6 +1,9 @@
 """Finds the codes and the groups of rows that stream past."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -8,7 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dbmine.core.tables import Column, Kind
 from dbmine.models.form import Codes, Floats
+
+# The texts that DuckDB casts to a BOOLEAN.
+_TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1"), True) | dict.fromkeys(("false", "f", "no", "n", "0"), False)
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
 
 
 class Lookup:
@@ -24,6 +32,37 @@ class Lookup:
         places = pc.call_function("index_in", [values], options)
         codes: Codes = (places.fill_null(-1) if places.null_count else places).to_numpy()
         return codes
+
+
+class LooseLookup(Lookup):
+    """For a column that was text in training, and has been read as BOOLEAN or as numbers since: true finds 'yes'."""
+
+    def __init__(self, texts: Sequence[str], column: Column) -> None:
+        super().__init__(texts)
+        self._meaning = _truth if column.type == "BOOLEAN" else _number
+        meanings = [*map(self._meaning, texts)]
+        counts = Counter(meanings)
+        self._places = {own: place for place, own in enumerate(meanings) if own is not None and counts[own] == 1}
+
+    def __call__(self, values: pa.Array) -> Codes:
+        found = values.dictionary_encode()
+        exact = zip(found.dictionary.to_pylist(), super().__call__(found.dictionary).tolist(), strict=True)
+        places = [place if place >= 0 else self._places.get(self._meaning(text), -1) for text, place in exact]
+        codes: Codes = np.array([*places, -1], np.int32)[found.indices.fill_null(-1).to_numpy()]
+        return codes
+
+
+def lookup_for(texts: Sequence[str], trained: Column, given: Column) -> Lookup:
+    is_retyped = given.type == "BOOLEAN" or (given.kind is Kind.NUMERIC and not given.is_temporal)
+    return LooseLookup(texts, given) if trained.type == "VARCHAR" and is_retyped else Lookup(texts)
+
+
+def _truth(text: str) -> object:
+    return _TRUTHS.get(text.lower())
+
+
+def _number(text: str) -> object:
+    return Decimal(text) if _NUMBER.fullmatch(text) else None
 
 
 def matrices(columns: Sequence[pa.Array], width: int, lookups: Sequence[Lookup]) -> tuple[Floats, Codes]:

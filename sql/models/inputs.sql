@@ -6,7 +6,7 @@
 {% if column.type == type %}{{ column.sql }}
 {%- elif type == "VARCHAR" %}{{ category(column) }}
 {%- elif column.kind == wanted.kind == "numeric" %}CASE WHEN TRY_CAST({{ x }} AS {{ type }}) = {{ x }} THEN CAST({{ x }} AS {{ type }}) END
-{%- else %}CASE WHEN {{ x }} IS NOT NULL THEN coalesce(TRY_CAST({{ x }} AS {{ type }}), error(
+{%- else %}CASE {% if wanted.is_integer and type == wanted.type %}WHEN TRY_CAST({{ x }} AS DOUBLE) % 1 <> 0 THEN NULL {% endif %}WHEN {{ x }} IS NOT NULL THEN coalesce(TRY_CAST({{ x }} AS {{ type }}), error(
     {{- ('dbmine.%s: column "%s" has the value \'' % (function, column.name)) | literal }} || {{ category(column) }} || {{ ("', but is %s in the model" % wanted.type) | literal }})) END
 {%- endif %}
 {% endmacro %}

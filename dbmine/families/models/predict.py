@@ -35,6 +35,8 @@ def predict(
     is an error. A category that the model has not seen counts as missing, and each learner says how it scores a
     missing value. Each row goes to the model of its group, and gets NULLs if that has none.
 
+    A feature that was text in training may come as BOOLEAN or as numbers: true then finds 'yes', and 7.0 finds '007'.
+
     Returns:
         Every row of the source, in order, with `prediction`: a class in the target's type, or else a DOUBLE or a
         timestamp. A classifier adds `probabilities` (a MAP by class), `confidence` (the probability of the prediction)
@@ -53,7 +55,7 @@ def predict(
     def algorithm(job: Job) -> Streamed:
         from dbmine.families.models.using.predictor import predictor
 
-        return predictor(job, signature, positive, threshold, explain)
+        return predictor(job, signature, source, positive, threshold, explain)
 
     context = {
         "features": features,

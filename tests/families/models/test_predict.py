@@ -33,6 +33,19 @@ def test_a_fraction_is_not_rounded_to_a_known_category(con):
     expected = scores(con, "SELECT * REPLACE (NULL AS code) FROM t")
     assert scores(con, "SELECT * REPLACE (code + 0.25 AS code) FROM t") == expected
     assert scores(con, "SELECT * REPLACE (1e30 AS code) FROM t") == expected
+    assert scores(con, "SELECT * REPLACE ((code + 0.25)::VARCHAR AS code) FROM t") == expected
+
+
+@pytest.mark.parametrize(
+    ("levels", "sql_type"),
+    [("'yes', 'no'", "BOOLEAN"), ("'TRUE', 'FALSE'", "BOOLEAN"), ("'007', '1'", "INTEGER"), ("'1', '2.50'", "DOUBLE")],
+)
+def test_text_that_has_been_read_as_another_type_finds_its_categories(con, levels, sql_type):
+    con.execute(f"CREATE TABLE texts AS SELECT [{levels}, NULL, 'other'][code + 1] AS c, x > 3 * code AS y FROM t")
+    con.execute("CREATE OR REPLACE TABLE model AS FROM dbmine.naive_bayes('texts', 'y')")
+    expected = scores(con, "SELECT nullif(c, 'other') AS c FROM texts")
+    assert len(set(expected)) == 3
+    assert scores(con, f"SELECT TRY_CAST(c AS {sql_type}) AS c FROM texts") == expected
 
 
 @pytest.mark.parametrize(

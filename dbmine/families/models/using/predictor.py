@@ -7,13 +7,16 @@ import pyarrow as pa
 
 from dbmine.core.jobs import Job
 from dbmine.core.plans import Streamed
+from dbmine.core.tables import Table
 from dbmine.models import format
-from dbmine.models.lookup import Lookup, Router, matrices
+from dbmine.models.lookup import Router, lookup_for, matrices
 from dbmine.models.scoring import Decision, Scorer, common_schema
 from dbmine.models.signature import FEED, Signature
 
 
-def predictor(job: Job, signature: Signature, positive: str | None, threshold: float | None, explain: bool) -> Streamed:
+def predictor(
+    job: Job, signature: Signature, source: Table, positive: str | None, threshold: float | None, explain: bool
+) -> Streamed:
     """A chunk has the numbers, then the categories, then the group columns. The one row has the classes."""
     models = format.read(job, FEED, signature.features)
     keys = [tuple(key) for array in job.rows(FEED).column("key") for key in array.to_pylist()] if models else []
@@ -21,11 +24,11 @@ def predictor(job: Job, signature: Signature, positive: str | None, threshold: f
         raise signature.miscounted(max(map(keys.count, keys), default=0))
     schema = common_schema([model.form.schema for model in models])
     job.require(12 * len(models) * schema.starts[-1], "the levels of all groups' models", "score fewer groups at once")
-    scorer, decision = (
-        Scorer([model.form for model in models], schema),
-        Decision.of(models, schema, positive, threshold),
-    )
-    lookups, router, width = [*map(Lookup, schema.levels)], Router(keys), len(schema.features.numbers)
+    scorer = Scorer([model.form for model in models], schema)
+    decision = Decision.of(models, schema, positive, threshold)
+    categories = zip(schema.levels, schema.features.categories, strict=True)
+    lookups = [lookup_for(levels, column, source.column(column.name)) for levels, column in categories]
+    router, width = Router(keys), len(schema.features.numbers)
 
     def apply(chunk: pa.StructArray) -> pa.StructArray:
         columns, size = chunk.flatten(), len(chunk)
