@@ -105,7 +105,9 @@ def _model(row: pa.StructScalar, features: Features) -> Model:
     Stored.require(schema.classes or not features.has_classes, "its signature has no classes")
     lists = zip(names, row["parameter_values"], strict=True)
     stored = Stored({name: np.array(entry.values, np.float64) for name, entry in lists if entry.is_valid})
-    return Model(_form_named(form).load(schema, stored), stored.floats(_CLASS_COUNTS, len(schema.classes), low=0))
+    model = Model(_form_named(form).load(schema, stored), stored.floats(_CLASS_COUNTS, len(schema.classes), low=0))
+    Stored.require(model.class_counts.any() or not schema.classes, "no class has rows")
+    return model
 
 
 def _form_named(name: str | None) -> type[Form]:

@@ -55,7 +55,11 @@ class Signature:
         categories = tuple(column.element for column in inputs if column.kind is Kind.LIST)
         columns = tuple(column.element for column in inputs)
         features = Features(targets[0].element, targets[0].kind is Kind.LIST, columns, numbers, categories)
-        return cls(table, features, table.pick(group.name for group in parts.get("group_by", ())))
+        groups = [group.name for group in parts.get("group_by", ())]
+        for name in groups:
+            if not table.find(name):
+                raise DbmineError(f'{table.label} has models by group, but not their column "{name}"; keep it')
+        return cls(table, features, table.pick(groups))
 
     @property
     def reads(self) -> tuple[Column, ...]:

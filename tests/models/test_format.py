@@ -41,6 +41,14 @@ def test_every_maker_of_models_has_a_stored_one(name):
         ("SELECT * REPLACE (if(format = 0, parameters, NULL) AS parameters) FROM model", "it has no parameters"),
         ("SELECT * REPLACE (if(format = 0, signature, NULL) AS signature) FROM model", "damaged: its signature"),
         ("SELECT * REPLACE (struct_update(signature, target := {churned: [true]}) AS signature) FROM model", "damaged"),
+        (
+            "SELECT * REPLACE (map_concat(parameters, MAP {'class_counts': [0e0, 0e0]}) AS parameters) FROM model",
+            "damaged: no class has rows",
+        ),
+        (
+            "SELECT * REPLACE (struct_insert(signature, group_by := {store: true}) AS signature) FROM model",
+            'has models by group, but not their column "store"',
+        ),
         ("FROM model UNION ALL FROM model", "holds 2 models; choose one with a SELECT"),
         ("FROM model LIMIT 0", "holds no model"),
     ],
