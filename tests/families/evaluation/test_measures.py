@@ -3,8 +3,12 @@ import pytest
 from sklearn import metrics
 
 from dbmine.families.evaluation.measures.classification import ClassTotals, classification_measures
-from dbmine.families.evaluation.measures.ranking import auc
+from dbmine.families.evaluation.measures.ranking import ScoreTally, area_under
 from dbmine.families.evaluation.measures.regression import ErrorSums, regression_measures
+
+
+def auc(*columns):
+    return area_under([ScoreTally.of_rows(*columns)])
 
 
 @pytest.fixture(params=range(6))
@@ -18,15 +22,18 @@ def drawn(request):
 def test_classification_agrees_with_scikit_learn(drawn, positive):
     chance, weights = drawn
     actual, predicted = chance.integers(0, 4, 60), chance.integers(1, 5, 60)
-    matrix = metrics.confusion_matrix(actual, predicted, sample_weight=weights)
     expected = metrics.precision_recall_fscore_support(
         actual, predicted, labels=positive and [positive], average="macro", sample_weight=weights, zero_division=np.nan
     )
-    for totals in (ClassTotals.of_matrix(matrix), ClassTotals.of_codes(actual, predicted, 7, weights)):
-        found = classification_measures(totals, positive)
-        assert [found[name] for name in ("precision", "recall", "f1")] == pytest.approx(expected[:3])
-        assert found["kappa"] == pytest.approx(metrics.cohen_kappa_score(actual, predicted, sample_weight=weights))
-        assert found["accuracy"] == pytest.approx(metrics.accuracy_score(actual, predicted, sample_weight=weights))
+    found = classification_measures(ClassTotals.of_codes(actual, predicted, 7, weights), positive)
+    assert [found[name] for name in ("precision", "recall", "f1")] == pytest.approx(expected[:3])
+    assert found["kappa"] == pytest.approx(metrics.cohen_kappa_score(actual, predicted, sample_weight=weights))
+    assert found["accuracy"] == pytest.approx(metrics.accuracy_score(actual, predicted, sample_weight=weights))
+
+
+def test_always_predicting_one_class_has_a_kappa_of_exactly_0():
+    totals = ClassTotals.of_codes(np.arange(20) // 19, np.zeros(20, int), 2)
+    assert classification_measures(totals, 1)["kappa"] == 0
 
 
 def test_regression_agrees_with_scikit_learn(drawn):
@@ -48,6 +55,6 @@ def test_what_is_undefined_is_none():
     assert auc(nothing, nothing > 0) is auc(tenths, tenths > 0) is None
     assert regression_measures(ErrorSums.of_rows(tenths, tenths + 1))["r2"] is None
     assert set(regression_measures(ErrorSums.of_rows(nothing, nothing)).values()) == {None}
-    assert set(classification_measures(ClassTotals.of_matrix(np.zeros((2, 2))), 1).values()) == {None}
-    found = classification_measures(ClassTotals.of_matrix(np.array([[3, 0], [0, 0]])), 1)
+    assert set(classification_measures(ClassTotals(*np.zeros((3, 2))), 1).values()) == {None}
+    found = classification_measures(ClassTotals(*np.array([[3.0, 0]] * 3)), 1)
     assert [name for name, value in found.items() if value is None] == ["kappa", "precision", "recall", "f1"]

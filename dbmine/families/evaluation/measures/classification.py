@@ -16,11 +16,6 @@ class ClassTotals:
     right: NDArray[np.float64]
 
     @classmethod
-    def of_matrix(cls, matrix: NDArray[Any]) -> "ClassTotals":
-        """The matrix has a row per actual class, and a column per predicted one."""
-        return cls(matrix.sum(axis=1, dtype=float), matrix.sum(axis=0, dtype=float), matrix.diagonal().astype(float))
-
-    @classmethod
     def of_codes(
         cls, actual: NDArray[Any], predicted: NDArray[Any], class_count: int, weights: NDArray[Any] | None = None
     ) -> "ClassTotals":
@@ -47,7 +42,7 @@ def classification_measures(totals: ClassTotals, positive: int | None) -> dict[s
     measures: dict[str, float | None] = dict.fromkeys(("accuracy", "error_rate", "kappa"))
     if total := float(totals.actual.sum()):
         error_rate = float((totals.actual - totals.right).sum()) / total
-        chance_error = float((totals.predicted / total * (1 - totals.actual / total)).sum())
+        chance_error = float((totals.predicted / total * (total - totals.actual)).sum()) / total
         measures["accuracy"] = float(totals.right.sum()) / total
         measures["error_rate"] = error_rate
         measures["kappa"] = 1 - error_rate / chance_error if chance_error else None

@@ -39,15 +39,8 @@ class ScoreTally:
         return cls(distinct[::-1], positives[::-1], negatives[::-1])
 
 
-def auc(
-    scores: NDArray[np.float64], is_positive: NDArray[np.bool_], weights: NDArray[np.float64] | None = None
-) -> float | None:
-    """The chance that a positive row outscores a negative one, where a tie counts half."""
-    return area_under([ScoreTally.of_rows(scores, is_positive, weights)])
-
-
 def area_under(tallies: Iterable[ScoreTally]) -> float | None:
-    """The AUC of tallies that follow each other in descending order."""
+    """The chance that a positive row outscores a negative one, where a tie counts half. The tallies descend."""
     # A running mean, as products of very large or small weights would leave the range of a double.
     positives = negatives = mean_above = 0.0
     for tally in tallies:

@@ -130,7 +130,7 @@ class Linear(Form):
         return [reason(row) for row in range(len(rows))]
 
     def importance(self) -> Floats:
-        return self.spreads[self.terms.features]
+        return self.spreads[self.schema.order]
 
     @property
     def _powers(self) -> Floats:

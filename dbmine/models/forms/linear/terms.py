@@ -22,11 +22,9 @@ class Terms:
         # The terms of each feature, with the numbers first.
         bounds = [*range(1, self.dense, degree), *self.starts.tolist()]
         self.spans = list(itertools.starmap(slice, itertools.pairwise(bounds)))
-        # The place in `spans` of each feature, in the source's order.
-        self.features = [place + (0 if is_number else self.numbers) for is_number, place in schema.places.values()]
         # All terms, in the order of their columns.
         self.order: NDArray[np.int64] = np.concatenate(
-            [[0], *(np.arange(bounds[at], bounds[at + 1]) for at in self.features)]
+            [[0], *(np.arange(bounds[at], bounds[at + 1]) for at in schema.order)]
         )
 
     @functools.cached_property
