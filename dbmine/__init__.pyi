@@ -567,10 +567,10 @@ def roc(
     Each point calls a row positive if its score is at least `threshold`. `lift` is `precision` over the share
     of positive rows. `auc` is the chance that a positive row outscores a negative one, where a tie counts half.
     Without both kinds of row it is NULL, like every undefined rate. The curve uses the `n` rows that have
-    a class, a score and a weight; `n_skipped` counts the others. A row of weight 0 adds no threshold.
+    a class, a score and a weight; `n_skipped` counts the others.
 
-    Unless `positive` is named, and if the source has the MAP `probabilities` that `predict` adds, the positive
-    class is the one whose probability the score is, to two places. Otherwise it is chosen as in
+    Unless `positive` is named, and if the source has the MAP `probabilities` that `predict` adds (with the score's
+    prefix), the positive class is the one whose probability the score is, to two places. Otherwise it is chosen as in
     `classification_metrics`, and must be named if there are more than two classes.
 
     The summary works in bounded memory on any number of rows. The curve needs 48 bytes per different score.
@@ -898,6 +898,8 @@ def predict(
     Columns go by name, and are read as the model's types. One that is absent, or has a value that cannot be read so,
     is an error. A category that the model has not seen counts as missing, and each learner says how it scores a
     missing value. Each row goes to the model of its group, and gets NULLs if that has none.
+
+    A feature that was text in training may come as BOOLEAN or as numbers: true then finds 'yes', and 7.0 finds '007'.
 
     Arguments:
         model: The result of a learner, as a table, a CTE, a Parquet file or a SELECT.

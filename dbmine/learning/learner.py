@@ -10,11 +10,14 @@ from dbmine.core.errors import DbmineError, listing, suggestion
 from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Labels, Parameter, Source, Weight
 from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
+from dbmine.core.tables import Kind
 from dbmine.learning.dataset import Dataset
 from dbmine.learning.problem import ClassWeight, Problem
 from dbmine.learning.training import Tally, training_run
 from dbmine.models.form import Fitted
 from dbmine.models.format import WRITTEN
+
+_FEW_CLASSES = 20
 
 Fit = Callable[[Dataset], Fitted]
 _Declared = TypeVar("_Declared", bound=Callable[..., Fitted])
@@ -110,6 +113,11 @@ def _doubts(data: Dataset) -> list[str]:
     occurring = [label for label, count in zip(data.schema.classes, counts, strict=False) if count]
     if len(occurring) == 1:
         doubts.append(f"every row has the class {listing(occurring)}, so the model predicts nothing else")
+    if len(occurring) > _FEW_CLASSES and (target := data.schema.features.target).kind is Kind.NUMERIC:
+        doubts.append(
+            f'each of the {len(occurring):,} values of "{target.name}" is taken as a class; '
+            "to predict an amount, use linear_regression"
+        )
     if sum(counts) < data.count / 2:
         doubts.append(
             f"weights count as rows, and those of these {data.count:,} rows add up to only {sum(counts):.3g}; "

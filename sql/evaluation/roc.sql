@@ -39,7 +39,7 @@ classes AS (
 scores AS (
     SELECT group_id, {{ "actual" if is_fed_as_is else label }} AS actual, score, weight
     FROM outcomes
-    WHERE outcomes.actual IS NOT NULL AND score IS NOT NULL AND weight > 0
+    WHERE outcomes.actual IS NOT NULL AND score IS NOT NULL AND weight IS NOT NULL
 ),
 {% endblock %}
 

@@ -4,12 +4,15 @@
 {% if column.is_float %}CASE WHEN isfinite({{ x }}) OR isinf({{ x }}) THEN {{ x }} END{% else %}{{ x }}{% endif %}
 {% endmacro %}
 
-{# A numeric column as a DOUBLE, which may be NaN. Dates and timestamps count seconds since 1970;
-   `epoch` gives NULL for the infinite ones. #}
+{# A date or timestamp as seconds since 1970. `epoch` gives NULL for the infinite ones. #}
+{% macro seconds(x) %}
+coalesce(epoch({{ x }}), CASE WHEN {{ x }} > '1970-01-01' THEN CAST('inf' AS DOUBLE) WHEN isinf({{ x }}) THEN CAST('-inf' AS DOUBLE) END)
+{%- endmacro %}
+
+{# A numeric column as a DOUBLE, which may be NaN. #}
 {% macro number(column, expression=None) %}
 {% set x = expression or column.sql %}
-{% if column.is_temporal %}
-coalesce(epoch({{ x }}), CASE WHEN {{ x }} > '1970-01-01' THEN CAST('inf' AS DOUBLE) WHEN isinf({{ x }}) THEN CAST('-inf' AS DOUBLE) END)
+{% if column.is_temporal %}{{ seconds(x) }}
 {%- elif column.type == "DOUBLE" %}{{ x }}{% else %}CAST({{ x }} AS DOUBLE){% endif %}
 {% endmacro %}
 
@@ -37,8 +40,11 @@ CAST({{ value(column, expression) }}{{ " + 0" if column.is_float }} AS VARCHAR)
 {# The same, but for the types that are quicker as they are, and whose text Arrow spells alike. #}
 {% macro fed_category(column, expression=None) %}
 {% if column.type == "BOOLEAN" or (column.is_integer and column.hashes_well and column.type != "BIGNUM") %}{{ expression or column.sql }}
-{%- else %}{{ category(column, expression) }}{% endif %}
+{%- else %}{{ exact(category(column, expression)) }}{% endif %}
 {% endmacro %}
+
+{# Text that SQL compares as Python does, whatever the collation of its column or session. #}
+{% macro exact(text) %}{{ text }} COLLATE "binary"{% endmacro %}
 
 {# The CTE `name`, with `group_id` and these columns of `grouped` as the DOUBLEs x1, x2... #}
 {% macro numbers(columns, name="numbers") %}
@@ -67,10 +73,10 @@ CAST({{ value(column, expression) }}{{ " + 0" if column.is_float }} AS VARCHAR)
 {# Raises dbmine's own error from SQL. #}
 {% macro refuse(function, message) %}error({{ ("dbmine." ~ function ~ ": " ~ message) | literal }}){% endmacro %}
 
-{# A row's weight as a DOUBLE, which is NULL if it is missing. #}
+{# A row's weight as a DOUBLE, which is NULL if it is missing or 0. #}
 {% macro weight_of(function, column) %}
 {% if column %}
-CASE WHEN {{ number(column) }} >= 0 AND isfinite({{ number(column) }}) THEN {{ number(column) }} WHEN {{ value(column) }} IS NOT NULL THEN {{
+CASE WHEN {{ number(column) }} > 0 AND isfinite({{ number(column) }}) THEN {{ number(column) }} WHEN {{ value(column) }} <> 0 THEN {{
     refuse(function, 'column "' ~ column.name ~ '" has a negative or infinite value, but weights are finite and at least 0') }} END
 {%- else %}CAST(1 AS DOUBLE){% endif %}
 {% endmacro %}

@@ -18,7 +18,7 @@ training AS NOT MATERIALIZED (
         __dbmine_group AS cohort,
         {% endif %}
         {% if problem.weight %}
-        CASE WHEN {{ weight_of(function, problem.weight) }} > 0 THEN {{ target }} END AS target,
+        CASE WHEN {{ weight_of(function, problem.weight) }} IS NOT NULL THEN {{ target }} END AS target,
         {{ number(problem.weight) }} AS weight
         {%- else %}
         {{ target }} AS target

@@ -170,6 +170,19 @@ def test_to_sql_gives_the_predictions_of_predict(con, name, postgres_uri):
                 assert same(engine.fetchall(), expected), dialect
 
 
+@every_learner
+def test_a_collation_changes_nothing_and_infinite_dates_score_alike_in_sql(con, name):
+    expected = scores(con, fit(name))
+    for table in ("train", "test"):
+        con.execute(f"CREATE OR REPLACE TABLE {table} AS SELECT * REPLACE (kind COLLATE NOCASE AS kind) FROM {table}")
+    con.execute(f"CREATE TABLE model AS {fit(name)}")
+    assert_alike(scores(con, "FROM model"), expected)
+    con.execute("UPDATE test SET day = if(rowid % 2 = 0, 'infinity', '-infinity') WHERE rowid % 3 = 0")
+    ((expression, _),) = rows(con, "FROM dbmine.to_sql('model')")
+    predicted = rows(con, "SELECT prediction FROM dbmine.predict('model', 'test')")
+    assert same(rows(con, f"SELECT {expression} FROM test"), predicted)
+
+
 def test_models_survive_parquet_and_a_new_process(con, tmp_path):
     con.execute(f"COPY test TO '{tmp_path}/test.parquet'")
     for name in LEARNERS:
@@ -211,3 +224,10 @@ def test_identifiers_are_refused_unless_named(con, name):
         refusal = outcome(con, f"FROM dbmine.{name}('keyed', '{target}', exclude := ['n']{options})")
         assert "use exclude := ['n', 'position', 'who''s', 'OrderId']" in refusal
     assert not isinstance(outcome(con, f"FROM dbmine.{name}('keyed', '{target}', columns := ['position', 'x'])"), str)
+
+
+@every_classifier
+def test_amounts_that_are_taken_as_classes_are_warned_of(con, name):
+    con.execute("CREATE TABLE prices AS SELECT n, rowid % 25 / 4 AS price FROM train")
+    ((warnings,),) = rows(con, f"SELECT warnings FROM dbmine.{name}('prices', 'price')")
+    assert 'each of the 25 values of "price" is taken as a class' in warnings[0]

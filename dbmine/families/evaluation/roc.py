@@ -11,7 +11,7 @@ from dbmine.core.parameters import GroupBy, Source, Weight
 from dbmine.core.plans import NO_ROWS, Deferred, Plan, Run, Shape
 from dbmine.core.records import fed_records, table_of
 from dbmine.core.registry import table_function
-from dbmine.core.tables import Column, refuse_clashes
+from dbmine.core.tables import Column, folded, refuse_clashes
 from dbmine.families.evaluation.judging import classes
 from dbmine.families.evaluation.judging.columns import (
     Actual,
@@ -48,10 +48,10 @@ def roc(
     Each point calls a row positive if its score is at least `threshold`. `lift` is `precision` over the share
     of positive rows. `auc` is the chance that a positive row outscores a negative one, where a tie counts half.
     Without both kinds of row it is NULL, like every undefined rate. The curve uses the `n` rows that have
-    a class, a score and a weight; `n_skipped` counts the others. A row of weight 0 adds no threshold.
+    a class, a score and a weight; `n_skipped` counts the others.
 
-    Unless `positive` is named, and if the source has the MAP `probabilities` that `predict` adds, the positive
-    class is the one whose probability the score is, to two places. Otherwise it is chosen as in
+    Unless `positive` is named, and if the source has the MAP `probabilities` that `predict` adds (with the score's
+    prefix), the positive class is the one whose probability the score is, to two places. Otherwise it is chosen as in
     `classification_metrics`, and must be named if there are more than two classes.
 
     The summary works in bounded memory on any number of rows. The curve needs 48 bytes per different score.
@@ -68,7 +68,8 @@ def roc(
     labels, scores = class_column(source, actual), source.numeric(score)
     shape = SUMMARY if output == "summary" else CURVE
     refuse_clashes(groups, shape.columns, "rename it")
-    offered = source.find("probabilities") if positive is None else None
+    prefixed = source.find(folded(scores.name).removesuffix("score") + "probabilities")
+    offered = (prefixed or source.find("probabilities")) if positive is None else None
     map_type = _PROBABILITIES.fullmatch(offered.type) if offered else None
     probabilities = offered if map_type else None
     context = {

@@ -27,7 +27,13 @@ def test_missing_classes_get_cells_of_their_own(con):
 
 
 def test_rows_without_a_weight_are_counted(con):
-    assert matrix(con, [1, 1, 1], [1, 1, 1], w="[0.5, NULL, 2]").fetchall() == [(1, 1, 2.5, 2, 1)]
+    assert matrix(con, [1] * 4, [1] * 4, w="[0.5, NULL, 2, 0]").fetchall() == [(1, 1, 2.5, 2, 2)]
+
+
+def test_classes_differ_by_case_under_any_collation(con):
+    con.execute("CREATE TABLE t (a VARCHAR COLLATE NOCASE, p VARCHAR); INSERT INTO t VALUES ('a', 'A'), ('A', 'A')")
+    found = dbmine.confusion_matrix("t", "a", "p", con=con).fetchall()
+    assert found == [("A", "A", 1), ("A", "a", 0), ("a", "A", 1), ("a", "a", 0)]
 
 
 def test_an_enum_keeps_its_order(con):

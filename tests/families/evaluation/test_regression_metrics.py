@@ -19,7 +19,8 @@ def test_agrees_with_scikit_learn_at_any_offset(con, offset, is_weighted):
     predicted = actual + chance.integers(-9, 9, 5000)
     table, weight, weights = with_weights(chance, is_weighted, a=actual + offset, p=predicted + offset)
     peers = metrics.mean_absolute_error, metrics.mean_squared_error, metrics.root_mean_squared_error, metrics.r2_score
-    expected = [5000, *(peer(actual, predicted, sample_weight=weights) for peer in peers), 0]
+    skipped = np.count_nonzero(table["w"].to_numpy() == 0) * is_weighted
+    expected = [5000 - skipped, *(peer(actual, predicted, sample_weight=weights) for peer in peers), skipped]
     (found,) = dbmine.regression_metrics(table, "a", "p", weight=weight, con=con).fetchall()
     assert found == pytest.approx(expected, rel=1e-10)
 

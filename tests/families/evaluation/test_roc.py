@@ -29,7 +29,8 @@ def test_agrees_with_scikit_learn(con, size, places, is_weighted):
         np.testing.assert_allclose(found[name].to_numpy(), values, rtol=1e-9)
     assert found["fpr"][-1].as_py() == found["tpr"][-1].as_py() == 1
     summary = dbmine.roc(table, "a", "s", weight=weight, output="summary", con=con).fetchall()
-    assert summary == [(pytest.approx(auc), "fraud", size, 0)]
+    skipped = np.count_nonzero(table["w"].to_numpy() == 0) * is_weighted
+    assert summary == [(pytest.approx(auc), "fraud", size - skipped, skipped)]
 
 
 def test_tied_scores_share_a_point(con):
@@ -77,6 +78,12 @@ def test_the_probabilities_tell_whose_score_it_is(con, score, options, expected)
     scored = f"SELECT *, {score} AS s, MAP {{'no': 1 - p, 'yes': p}} AS probabilities FROM ({rows}), range(1, 3) t(g)"
     found = records(dbmine.roc(scored, "a", "s", output="summary", con=con, **options))
     assert [(row["positive"], row["auc"]) for row in found] == expected
+
+
+def test_the_probabilities_may_have_the_prefix_of_the_score(con):
+    rows = source(a=["yes", "yes", "no"], p="[0.9, 0.5, 0.2]::DOUBLE[]")
+    scored = f"SELECT a, p AS tree_score, MAP {{'no': 1 - p, 'yes': p}} AS tree_probabilities FROM ({rows})"
+    assert dbmine.roc(scored, "a", "tree_score", output="summary", con=con).fetchall() == [(1, "yes", 3, 0)]
 
 
 def test_the_summary_needs_little_memory_and_too_long_a_curve_is_refused(con, tmp_path):
