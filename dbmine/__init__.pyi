@@ -973,6 +973,167 @@ def to_sql(
         FROM dbmine.to_sql('churn', dialect := 'postgres')
     """
 
+def deviation_outliers(
+    source: SourceLike,
+    *,
+    threshold: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    top: int | None = None,
+    fit_on: SourceLike | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Flag the rows without which the rest are much more alike, by the sequential exception technique.
+
+    The dissimilarity of a set is the sum of its columns' variances. A category's is half its Gini impurity, which
+    `zscore` scales to 1 as well. The smoothing factor of a row is the size of a set times the dissimilarity that the
+    row adds to it.
+
+    The rows join a set in sequence, from the most typical on, so no result depends on their order or on chance. The
+    first of the last quarter whose smoothing factor exceeds `threshold` times the set's dissimilarity is an exception,
+    and so are all after it. If the rest has less than half of a column's variance, it gives what is typical, and
+    `zscore` its scale, for another sequence, up to ten. So no exception hides another.
+
+    A row's score is its smoothing factor against the rest, and is flagged by the same rule. By default `threshold` is
+    8 over the root of the number of columns, which for one column is three standard deviations, and at most 3% of the
+    rows, or five, are flagged.
+
+    Missing values add nothing. A row without any value gets NULLs, as does a group with fewer than three rows to judge
+    by. Time grows in line with the rows.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        threshold: Flags every smoothing factor above this multiple of the rest's dissimilarity.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        top: Flags this many rows of each group, whatever the cut-off. Of equals, the earlier.
+        fit_on: Judges the rows against those of this source, and not against each other.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source with `outlier_score`, `is_outlier` and, for outliers, `reason`.
+
+    Example:
+        FROM dbmine.deviation_outliers('customers', exclude := ['customer_id'])
+    """
+
+def isolation_forest(
+    source: SourceLike,
+    *,
+    trees: int = 100,
+    sample_size: int = 256,
+    threshold: float | None = None,
+    seed: int = 0,
+    categorical: Iterable[str] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    top: int | None = None,
+    fit_on: SourceLike | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Flag the rows that random splits set apart soonest.
+
+    Each tree splits a sample by a random column at a random value, down to the height log2 of the sample's size. The
+    score is 2 to the power of minus a row's mean path length, over that of an average row: near 1 for an outlier, and
+    0.5 or less for most rows. Scores above 0.6 are flagged; without `threshold`, the cut-off rises where that would
+    be over 3% of the rows and more than five.
+
+    A category's levels are ranked from the commonest on, ties in their order, and split as numbers. A level that
+    `fit_on` lacks is isolated by the first split on its column. A row with a gap goes down both branches, in the shares
+    of the sample. A row without any value gets NULLs, as does a group with fewer than three rows to judge by.
+
+    The trees see neither a constant column nor how far beyond the sample a value lies; `statistical_outliers` sees
+    both. Samples follow the rows' content, not their order. Time grows in line with the rows and the trees.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        trees: How many trees.
+        sample_size: How many rows each tree grows on, if there are so many.
+        threshold: Flags every score above this.
+        seed: The same seed gives the same result.
+        categorical: Numeric columns to treat as categories.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        top: Flags this many rows of each group, whatever the cut-off. Of equals, the earlier.
+        fit_on: Judges the rows against those of this source, and not against each other.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source with `outlier_score`, `is_outlier` and, for outliers, `reason`.
+
+    Example:
+        FROM dbmine.isolation_forest('customers', exclude := ['customer_id'])
+    """
+
+def statistical_outliers(
+    source: SourceLike,
+    method: Literal['iqr', 'zscore', 'grubbs', 'mahalanobis'] = 'iqr',
+    *,
+    threshold: float | None = None,
+    alpha: float | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    top: int | None = None,
+    fit_on: SourceLike | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Flag the rows whose numbers lie far from the rest.
+
+    `threshold` or `alpha` gives the textbook's rule. Without them, the cut-off rises where that would flag over 3% of
+    the rows and more than five. A score on the cut-off is not flagged. Where each column is judged alone, a row has
+    the greatest of its values' scores.
+
+    `iqr` counts interquartile ranges beyond the exact quartiles, and cuts at 1.5. Its default spares skewed and mostly
+    constant columns first. The columns share an allowance of 2% of the rows (at least three, and one each). A column
+    that flags more takes its eighths, 16ths or 32nds for its quartiles, and goes further only while these are equal.
+    It stops, and the cut-off need not rise, where a wider range flags the very same values.
+
+    `zscore` counts standard deviations (of the population) from the mean, and cuts at 3.
+
+    `grubbs` removes a column's most extreme value for as long as Grubbs's two-sided test rejects it, by default at
+    0.05 and for at most 3% of the values. The score is the distance from the mean of the rest, as a multiple of the
+    least that the test rejects, so it cuts at 1.
+
+    `mahalanobis` is the distance from the mean under the sample covariance, and cuts where chi-square has 0.001 left.
+    Collinear columns count once, and a new row that breaks their relation scores very high. With gaps, the covariance
+    is estimated by EM, and a row scores the distance that is as improbable as that of the values it has.
+
+    Missing values are passed over. A row without any gets NULLs, as does a group that is too small to judge by. A value
+    that differs from a constant column of `fit_on` scores infinity, but for `mahalanobis`. `iqr` and `grubbs` sort each
+    column, on disk if need be.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        method: The first three judge each column alone.
+        threshold: Flags every score above this: 1.5 is the plain rule of `iqr`, and 3 that of `zscore`.
+        alpha: Flags all that fails `grubbs` or `mahalanobis` at this level.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        top: Flags this many rows of each group, whatever the cut-off. Of equals, the earlier.
+        fit_on: Judges the rows against those of this source, and not against each other.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source with `outlier_score`, `is_outlier` and, for outliers, `reason`.
+
+    Example:
+        FROM dbmine.statistical_outliers('customers', exclude := ['customer_id'])
+    """
+
 def association_rules(
     source: SourceLike,
     basket: str | None = None,

@@ -26,6 +26,8 @@ VERDICTS = Shape(outlier_score="DOUBLE", is_outlier="BOOLEAN", reason="VARCHAR")
 _NAMED_COLUMNS = 3
 _LEAST_PART = 0.15  # of the greatest, for a further column to be named
 _REASONS_AT_ONCE = 4096
+_FEW_SHARE, _FEW_ROWS = 0.03, 5
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,31 @@ class Verdict:
 Detector: TypeAlias = Callable[["Points", "Points"], Verdict]
 
 
+def few(count: int) -> int:
+    """How many of so many rows a default cut-off may flag."""
+    return max(int(count * _FEW_SHARE), _FEW_ROWS)
+
+
+def exceeds(scores: Floats, cutoff: float) -> NDArray[np.bool_]:
+    """A score on the cut-off does not, whichever way it was rounded."""
+    return scores > cutoff + abs(cutoff) * _ROUNDING
+
+
+def beyond(
+    points: "Points", history: "Points", score: Callable[["Points"], Floats], cutoff: float, *, rises: bool
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """The points' scores, and which exceed a cut-off. One that `rises` does so until only `few` of the history do."""
+    count = points.count + history.count * (rises and points is not history)
+    points.job.require(20 * count, f"scoring {count:,} rows", "score fewer at once")
+    points.job.report("scoring rows")
+    scores = score(points)
+    if rises:
+        past = scores if points is history else score(history)
+        if len(high := past[past > cutoff]) > (allowed := few(history.count)):
+            cutoff = np.partition(high, -allowed - 1)[-allowed - 1]
+    return scores, exceeds(scores, cutoff)
+
+
 @dataclass(frozen=True)
 class Screening(Options):
     top: Annotated[
@@ -47,7 +74,15 @@ class Screening(Options):
     fit_on: Annotated[Table | None, "Judges the rows against those of this source, and not against each other."] = None
     prefix: Prefix = ""
 
-    def plan(self, space: Space, detector: Detector) -> Plan:
+    def plan(self, space: Space, detector: Detector, fewest: int = 1) -> Plan:
+        """A history of less than `fewest` points is an error, but where there are groups: such a one gets NULLs."""
+
+        def answer(points: "Points", history: "Points") -> pa.Table:
+            if space.groups and history.count < fewest:
+                return pa.table({name: pa.nulls(points.count) for name in VERDICTS.columns})
+            history.require_rows(fewest, "fit_on" if self.fit_on else "this method")
+            return self._table(points.job, detector(points, history))
+
         def algorithm(job: Job) -> Deferred:
             from dbmine.points.answers import by_row
             from dbmine.points.loading import loaded
@@ -56,7 +91,7 @@ class Screening(Options):
             if self.fit_on and rows.sizes[:, 0].any() and not rows.sizes[:, 1].any():
                 raise DbmineError(f"fit_on, {self.fit_on.label}, has no rows")
             with blas.single_threaded():
-                return by_row(rows, list(VERDICTS.columns), lambda *both: self._table(both[0].job, detector(*both)))
+                return by_row(rows, list(VERDICTS.columns), answer)
 
         return plans.beside_rows(space, algorithm, VERDICTS, self.prefix, self.fit_on)
 
@@ -64,8 +99,7 @@ class Screening(Options):
         scores, is_outlier = verdict.scores, verdict.is_outlier
         is_unknown = np.isnan(scores)
         if self.top:
-            is_outlier = np.zeros(len(scores), np.bool_)
-            is_outlier[np.argsort(-scores, kind="stable")[: self.top]] = True
+            is_outlier = _highest(np.where(is_unknown, -np.inf, scores), min(self.top, len(scores)))
         flagged = np.flatnonzero(is_outlier := is_outlier & ~is_unknown)
         job.require(32 * len(scores) + 400 * len(flagged), f"the reasons of {len(flagged):,} outliers", "set top")
         texts: list[str] = []
@@ -77,22 +111,31 @@ class Screening(Options):
         return pa.table(columns, list(VERDICTS.columns))
 
 
+def _highest(scores: Floats, count: int) -> NDArray[np.bool_]:
+    least = np.partition(scores, -count)[-count]
+    chosen: NDArray[np.bool_] = scores > least
+    chosen[np.flatnonzero(scores == least)[: count - int(chosen.sum())]] = True
+    return chosen
+
+
+def strongest(parts: Floats, fact: Callable[[int, int], str]) -> list[str]:
+    """Reasons, from how much each column adds to each row's score, and what there is to say of a row and a column."""
+    orders = np.argsort(-parts, axis=1, kind="stable")[:, :_NAMED_COLUMNS].tolist()
+    return [
+        ", ".join(fact(row, at) for at in axes if part[at] > max(_LEAST_PART * part[axes[0]], 0))
+        or "no column stands out"
+        for row, (part, axes) in enumerate(zip(parts.tolist(), orders, strict=True))
+    ]
+
+
 def contrasts(points: "Points", history: "Points", rows: NDArray[np.int64], usual: Floats) -> list[str]:
     """The columns in which each of these points most departs from its row of `usual`, which is in the data's units.
 
     Each reads like "income = 250000 against 41300, plan = basic against premium".
     """
     values = points.raw.take(rows)
-    parts = points.metric.parts(points.scaling.apply(values), points.scaling.apply(usual))
-    strongest = np.argsort(-parts, axis=1, kind="stable")[:, :_NAMED_COLUMNS].tolist()
-    names = [column.name for column in points.space.axes]
 
-    def contrast(own: list[float], other: list[float], part: list[float], axes: list[int]) -> str:
-        facts = (
-            f"{names[at]} = {points.shown(at, own[at])} against {history.shown(at, other[at], rounded=True)}"
-            for at in axes
-            if part[at] > _LEAST_PART * part[axes[0]]
-        )
-        return ", ".join(facts) or "no column stands out"
+    def contrast(row: int, axis: int) -> str:
+        return f"{points.fact(axis, values[row, axis])} against {history.shown(axis, usual[row, axis], rounded=True)}"
 
-    return list(map(contrast, values.tolist(), usual.tolist(), parts.tolist(), strongest))
+    return strongest(points.metric.parts(points.scaling.apply(values), points.scaling.apply(usual)), contrast)

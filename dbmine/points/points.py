@@ -12,7 +12,7 @@ from dbmine.core.jobs import Job
 from dbmine.core.tables import Column
 from dbmine.models.schema import shown_value
 from dbmine.points.space import Space
-from dbmine.proximity.matrix import Matrix
+from dbmine.proximity.matrix import Ints, Matrix
 from dbmine.proximity.metric import TOTALS, Floats, Metric, Term
 from dbmine.proximity.scaling import Scaling
 from dbmine.tallies.numbers import TINY, TOO_LARGE, TOO_SMALL
@@ -56,6 +56,15 @@ class Points:
         return self.raw.count
 
     @functools.cached_property
+    def level_counts(self) -> list[Ints]:
+        """For each category, how many points have each of its levels."""
+        counts = [np.zeros(len(texts), np.int64) for texts in self.levels]
+        for _, block in self.raw.blocks() if counts else ():
+            for codes, own in zip(block[:, len(self.space.numbers) :].T, counts, strict=True):
+                own += np.bincount(codes[codes >= 0].astype(np.intp), minlength=len(own))
+        return counts
+
+    @functools.cached_property
     def scaled(self) -> Matrix:
         return self.scaling.of(self.raw)
 
@@ -63,6 +72,9 @@ class Points:
         if self.count < fewest:
             found = f"{self.count:,} {'row has' if self.count == 1 else 'rows have'} values"
             raise DbmineError(f"{purpose} needs at least {fewest:,} rows, and only {found}")
+
+    def fact(self, axis: int, value: float) -> str:
+        return f"{self.space.axes[axis].name} = {self.shown(axis, value)}"
 
     def shown(self, axis: int, value: float, *, rounded: bool = False) -> str:
         """A value in the data's units, for people. An average is `rounded` to a few digits of its column's spread."""

@@ -81,15 +81,7 @@ class Distribution:
         return self._values[wanted[back]]
 
     def quantiles(self, shares: Sequence[float] | NDArray[np.float64]) -> NDArray[np.float64]:
-        """Interpolated as numpy's and `quantile_cont` are. There must be a value."""
-        places = np.asarray(shares) * (self.count - 1)
-        lower = np.floor(places).astype(np.int64)
-        low, high = self.at(np.append(lower, np.ceil(places))).astype(np.float64).reshape(2, -1)
-        share = places - lower
-        with np.errstate(over="ignore", invalid="ignore"):
-            gap = high - low
-            between = np.where(np.isfinite(gap), low + gap * share, low * (1 - share) + high * share)
-        return np.asarray(between, np.float64)
+        return quantiles(self.at, self.count, shares)
 
     def close(self) -> None:
         if self._spilled:
@@ -111,6 +103,20 @@ class Distribution:
         self._spilled = self._spilled or _SortedRuns(self._job, self._values.dtype)
         self._values[:filled].sort()
         self._spilled.add(_tallied(self._values[:filled]))
+
+
+def quantiles(
+    at: Callable[[NDArray[np.int64]], Numbers], count: int, shares: Sequence[float] | NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Interpolated as numpy's and `quantile_cont` are. `at` gives the values at ranks; there must be one."""
+    places = np.asarray(shares) * (count - 1)
+    lower = np.floor(places).astype(np.int64)
+    low, high = at(np.append(lower, np.ceil(places).astype(np.int64))).astype(np.float64).reshape(2, -1)
+    share = places - lower
+    with np.errstate(over="ignore", invalid="ignore"):
+        gap = high - low
+        between = np.where(np.isfinite(gap), low + gap * share, low * (1 - share) + high * share)
+    return np.asarray(between, np.float64)
 
 
 def per_distribution(job: Job, feed: str, names: Sequence[str], work: Callable[[str, Distribution], T]) -> list[T]:

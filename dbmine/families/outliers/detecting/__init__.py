@@ -1,0 +1,1 @@
+"""The outlier methods that need no neighbours."""

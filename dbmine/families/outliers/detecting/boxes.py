@@ -1,0 +1,68 @@
+"""The fences of Tukey (1977), "Exploratory data analysis": about the quartiles, or about his further letter values."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dbmine.families.outliers.detecting.bands import Band, Rule, sorted_bands
+from dbmine.families.outliers.detecting.wording import amount, from_constant
+from dbmine.points.points import Points
+from dbmine.tallies.distribution import quantiles
+from dbmine.tallies.ordered import Ordered
+
+_REACH = 1.5
+_QUARTER, _THINNEST_TAIL = 1 / 4, 1 / 32
+_ALLOWED_SHARE, _ALLOWED_ROWS = 0.02, 3
+
+
+class _Box(NamedTuple):
+    tail: float  # the share of the values on either side
+    low: float
+    high: float
+    flagged: int
+
+    @classmethod
+    def of(cls, values: Ordered, tail: float) -> "_Box":
+        low, high = quantiles(lambda ranks: np.array([values[at] for at in ranks]), len(values), [tail, 1 - tail])
+        reach = _REACH * (high - low)
+        first, end = values.ranks(np.array([low - reach, np.nextafter(high + reach, np.inf)]))
+        return cls(tail, float(low), float(high), len(values) - int(end - first))
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+
+def rule(history: Points, threshold: float | None) -> Rule:
+    cutoff = _REACH if threshold is None else threshold
+    allowance = max(max(_ALLOWED_SHARE * history.count, _ALLOWED_ROWS) / history.raw.width, 1)
+    spreads = history.raw.deviations[1].tolist()
+
+    def band(axis: int, values: Ordered) -> Band:
+        box, is_crowded = _widened(values, allowance if threshold is None else np.inf)
+
+        def words(value: float) -> str:
+            if not box.width:
+                return from_constant(history, axis, value, box.low)
+            distance = amount(max(value - box.high, box.low - value) / box.width)
+            units, side = "IQRs" if box.tail == _QUARTER else "widths", "above" if value > box.high else "below"
+            ends = " to ".join(history.shown(axis, end, rounded=True) for end in (box.low, box.high))
+            return (
+                f"{history.fact(axis, value)} is {distance} {units} {side} the middle {1 - 2 * box.tail:.0%} ({ends})"
+            )
+
+        # Where a box has no width, all else is beyond its fences. Standard deviations then say how far.
+        return Band(box.low, box.high, box.width or spreads[axis], words, 0 if box.width else cutoff, is_crowded)
+
+    return Rule(sorted_bands(history, 1, band), cutoff, threshold is None)
+
+
+def _widened(values: Ordered, allowance: float) -> tuple[_Box, bool]:
+    """The box, and whether it still flags too many values that do not stand apart."""
+    box = _Box.of(values, _QUARTER)
+    while box.flagged > allowance and (box.tail > _THINNEST_TAIL or not box.width):
+        wider = _Box.of(values, box.tail / 2)
+        if wider.width > box.width > 0 and wider.flagged == box.flagged:
+            return box, False
+        box = wider
+    return box, box.flagged > allowance

@@ -1,0 +1,92 @@
+"""What holds for each of the outlier methods that need no neighbours."""
+
+import functools
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import dbmine
+from tests.families.outliers.screened import normal, screened
+from tests.support import DATA, needs_data
+
+METHODS = {
+    **{name: ("statistical_outliers", {"method": name}) for name in ("iqr", "zscore", "grubbs", "mahalanobis")},
+    **{name: (name, {}) for name in ("isolation_forest", "deviation_outliers")},
+}
+
+
+@pytest.fixture(params=METHODS)
+def screen(con, request):
+    function, options = METHODS[request.param]
+    return functools.partial(screened, con, function, **options)
+
+
+def planted():
+    values = normal(400, 3)
+    values[7, 1] = 40
+    return values
+
+
+def test_a_gross_value_is_flagged_first_and_named(screen):
+    found = screen(planted())
+    assert (found.scores.argmax(), 7 in found.flagged, len(found.flagged) <= 12) == (7, True, True)
+    assert found.reasons[found.flagged.index(7)].startswith("x1 = 40 ")
+
+
+def test_top_flags_just_so_many(screen):
+    found = screen(planted(), top=30)
+    assert found.flagged == sorted(np.argsort(-found.scores, kind="stable")[:30])
+    assert len(screen(planted(), top=1000).flagged) == 400
+    assert screen([3.0] * 9, top=2).flagged == [0, 1]
+
+
+def test_the_order_of_the_rows_changes_nothing(screen):
+    assert screen(planted()[::-1]).scores[::-1] == pytest.approx(screen(planted()).scores)
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(1, 1.7e9), (1e-200, 0), (1e200, 0)])
+def test_units_and_offsets_do_not_hide_it(screen, unit, offset):
+    found = screen(planted() * [1, unit, 1] + [0, offset, 0])
+    assert found.scores[7] == found.scores.max() == pytest.approx(screen(planted()).scores[7], rel=0.1)
+
+
+def test_new_rows_are_judged_by_the_history_alone(screen):
+    new, history = np.array([[0, 0, 0], *[[30, -30, 30]] * 20]), normal(400, 3)
+    found = screen(new, fit_on=history)
+    assert found.flagged == list(range(1, 21))
+    assert screen(new[:2], fit_on=history).scores == pytest.approx(found.scores[:2])
+
+
+def test_equal_rows_are_no_outliers(screen):
+    found = screen(np.full((20, 2), 0.1))
+    assert (found.flagged, len(set(found.scores))) == ([], 1)
+
+
+def test_gaps_are_passed_over(screen):
+    values = planted()
+    values[::3, 0], values[1::5, 2], values[9] = np.nan, np.nan, np.nan
+    found = screen(values)
+    assert (np.flatnonzero(np.isnan(found.scores)).tolist(), np.nanargmax(found.scores)) == ([9], 7)
+    assert "missing" not in " ".join(found.reasons)
+
+
+def test_a_group_with_too_little_history_gets_nulls(screen):
+    history = pa.table({"who": ["old"] * 50 + ["young"], "x": normal(51)})
+    found = screen(pa.table({"who": ["new", "old", "young"], "x": [50.0] * 3}), fit_on=history, group_by=["who"])
+    assert (np.isnan(found.scores).tolist(), found.flagged) == ([True, False, True], [1])
+
+
+@pytest.mark.parametrize(("values", "message"), [([1], "needs at least"), ([1, 2, 3, np.inf], "infinite value")])
+def test_what_cannot_be_judged_is_refused(screen, values, message):
+    with pytest.raises(dbmine.DbmineError, match=message):
+        screen(values)
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "exclude"), [("adult-test.csv.gz", []), ("titanic.csv", ["PassengerId", "Name", "Ticket", "Cabin"])]
+)
+def test_defaults_flag_a_few_rows(screen, name, exclude):
+    found = screen(str(DATA / "tables" / name), exclude=exclude)
+    assert 0 < len(found.flagged) <= 0.03 * len(found.scores)
