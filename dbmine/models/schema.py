@@ -12,6 +12,7 @@ from dbmine.core.tables import Column
 from dbmine.tallies.features import Features
 
 _EPOCH = datetime(1970, 1, 1)
+_EARLIEST, _LATEST = ((end - _EPOCH).total_seconds() for end in (datetime.min, datetime.max))
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Schema:
 
 def shown_value(value: float, column: Column) -> str:
     """A value of a numeric column, with all its digits, or as the time that it is."""
-    if column.is_temporal and -6e10 < value < 2.5e11:
+    if column.is_temporal and _EARLIEST <= value < _LATEST:
         time = (_EPOCH + timedelta(seconds=float(value))).isoformat(" ")
         return f"{time}+00" if "ZONE" in column.type else time.removesuffix(" 00:00:00")
     return repr(float(value) + 0.0).removesuffix(".0")

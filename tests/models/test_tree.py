@@ -136,6 +136,8 @@ def test_each_rule_selects_the_rows_that_it_covers(con, x):
     ("x", "as_number", "as_category"),
     [
         ("v", '"x" > 0', '"x" = 1'),
+        ("DATE '0001-01-01' + v::INT", "\"x\" > DATE '0001-01-01'", "\"x\" = DATE '0001-01-02'"),
+        ("DATE '9999-12-30' + v::INT", "\"x\" > DATE '9999-12-30'", "\"x\" = DATE '9999-12-31'"),
         ("v / 2", "nullif(\"x\", 'NaN') > 0", '"x" = 0.5'),
         ("DATE '2020-01-01' + v::INT", "\"x\" > DATE '2020-01-01'", "\"x\" = DATE '2020-01-02'"),
         (
