@@ -78,6 +78,59 @@ def agglomerative(
         FROM dbmine.agglomerative('customers', 4, exclude := ['customer_id'])
     """
 
+def choose_k(
+    source: SourceLike,
+    max_k: int = 10,
+    *,
+    min_k: int = 1,
+    algorithm: Literal['kmeans', 'kmodes', 'kprototypes'] = 'kmeans',
+    truth: str | None = None,
+    silhouette_sample: int | None = None,
+    restarts: int = 10,
+    gamma: float | None = None,
+    categorical: Iterable[str] | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    seed: int = 0,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Cluster the rows with each k, and measure how well it suits them.
+
+    Each clustering is the one that the algorithm gives with the same options. The measures are those of
+    `cluster_quality`, in the algorithm's own distance. The best k has the highest silhouette, and is the least of
+    equals. A silhouette below about 0.25 says that the rows form no real clusters. k stops at the number of distinct
+    points.
+
+    A silhouette compares all pairs of rows, so from about 50,000 rows on, give `silhouette_sample`.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        max_k: The most clusters to try.
+        min_k: The fewest.
+        algorithm: The clusterer.
+        truth: A column of known classes, for `adjusted_rand`. It is no feature.
+        silhouette_sample: Takes the silhouettes among this many random rows.
+        restarts: How many random starts are tried. The closest fit is kept.
+        gamma: What an unlike category adds to the squared distance. By default half the mean standard
+            deviation, as scaled.
+        categorical: Numeric columns to treat as categories.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        seed: The same seed gives the same result.
+
+    Returns:
+        A row for each `k`, ascending, with `n`, `sse`, `silhouette` (NULL for one cluster), `category_utility`,
+        `adjusted_rand` and `is_best`.
+
+    Example:
+        FROM dbmine.choose_k('customers', max_k := 5, exclude := ['customer_id'])
+    """
+
 def cluster_quality(
     source: SourceLike,
     cluster: str,
@@ -212,6 +265,9 @@ def kmeans(
     restarts: int = 10,
     max_iterations: int = 1000,
     tolerance: float = 0.0,
+    id: str | None = None,
+    must_link: object | None = None,
+    cannot_link: object | None = None,
     scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
     output: Literal['rows', 'centers', 'model'] = 'rows',
     columns: Iterable[str] | None = None,
@@ -228,6 +284,9 @@ def kmeans(
     gaps is placed by the values that it has, and counts towards their means. A model warns if `max_iterations` was
     reached. Restarts are compared at a tolerance of 0.0001, and the best one goes on.
 
+    `must_link` and `cannot_link` are always met, or the call is refused (COP-KMeans). `must_link` is transitive. A
+    model keeps the centres alone, so `predict` knows no links.
+
     An iteration costs at most rows x columns x k, and exact bounds spare most of that. The rows need not fit in memory.
 
     Arguments:
@@ -239,6 +298,9 @@ def kmeans(
         max_iterations: The most times that the centres move.
         tolerance: Stops once the centres' squared moves add up to at most this share of a column's mean
             variance.
+        id: The column whose values `must_link` and `cannot_link` name. It is no feature.
+        must_link: Pairs of ids whose rows must be in one cluster, as in `[[1, 2], [5, 8]]`.
+        cannot_link: Pairs of ids whose rows must be in different clusters.
         scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
             [Clusters and outliers](../clusters.md#distance) has the default.
         output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
@@ -318,6 +380,111 @@ def kmedoids(
 
     Example:
         FROM dbmine.kmedoids('customers', 4, exclude := ['customer_id'])
+    """
+
+def kmodes(
+    source: SourceLike,
+    k: int,
+    *,
+    init: object = 'cao',
+    restarts: int = 10,
+    max_iterations: int = 1000,
+    categorical: Iterable[str] | None = None,
+    output: Literal['rows', 'centers', 'model'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    seed: int = 0,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Divide rows of categories into k clusters, each around its most frequent values.
+
+    Each row goes to the centre from which it differs in the fewest columns, and then each centre to its rows' modes,
+    until no row moves. Numbers are left out, unless `columns` or `categorical` names them as categories. A gap differs
+    from nothing, and counts for no mode.
+
+    Of equally near centres the one that was seeded first wins, and of equally frequent values the first in their order.
+    So from the default start or a given one, the order of the rows changes nothing but the clusters' numbers. A cluster
+    that falls empty takes the row furthest from its centre. An iteration costs at most rows x columns x k.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters.
+        init: The start: `cao` takes typical rows that differ, with no chance in it; `kmeans++`;
+            `random` rows. Or k centres in the data's units, each a list in the columns' order or a
+            struct by their names; then cluster i starts from centre i.
+        restarts: How many random starts are tried. The closest fit is kept.
+        max_iterations: The most times that the centres move.
+        categorical: Numeric columns to treat as categories.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        seed: The same seed gives the same result.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        What `kmeans` does, with modes for centres. `diameter` is the root of the most columns in which two members
+        differ. A model's `statistics` has `cost`, the number of values that differ from their centres'.
+
+    Example:
+        FROM dbmine.kmodes('customers', 3)
+    """
+
+def kprototypes(
+    source: SourceLike,
+    k: int,
+    *,
+    gamma: float | None = None,
+    init: object = 'kmeans++',
+    restarts: int = 10,
+    max_iterations: int = 1000,
+    tolerance: float = 0.0,
+    categorical: Iterable[str] | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    output: Literal['rows', 'centers', 'model'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    seed: int = 0,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Divide rows of numbers and categories into k clusters, each around its means and modes.
+
+    A row's cost at a centre is the squared distance of their numbers, plus `gamma` for each category in which they
+    differ. All else is as in `kmeans` and `kmodes`: the stopping rule, ties, gaps, empty clusters and the time taken.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters.
+        gamma: What an unlike category adds to the squared distance. By default half the mean standard
+            deviation, as scaled.
+        init: The start: `kmeans++`, or `random` rows. Or k centres in the data's units, each a list in
+            the columns' order or a struct by their names; then cluster i starts from centre i.
+        restarts: How many random starts are tried. The closest fit is kept.
+        max_iterations: The most times that the centres move.
+        tolerance: Stops once the centres' squared moves add up to at most this share of a column's mean
+            variance.
+        categorical: Numeric columns to treat as categories.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        seed: The same seed gives the same result.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        What `kmeans` does. `diameter` is the root of the greatest cost between two members. A model's `statistics` has
+        `cost`, `iterations` and `gamma`.
+
+    Example:
+        FROM dbmine.kprototypes('customers', 3, exclude := ['customer_id'])
     """
 
 def classification_metrics(

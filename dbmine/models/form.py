@@ -62,6 +62,10 @@ class Form(abc.ABC):
         """SQL for each number that `scoring` gives a row. Each binds as tightly as a name does."""
         raise DbmineError(f"a {self.name} model cannot be written as SQL; score with predict")
 
+    def verdict(self, sql: Spelling) -> str | None:
+        """SQL for the class itself, from a form that is always sure of it. Such a form needs no `expressions`."""
+        return None
+
     def rules(self, sql: Spelling) -> pa.Table:
         """Rows of `condition`, `label` (the place of the class), `covered` (above 0) and `right`."""
         raise DbmineError(f"a {self.name} model has no rules; read its description, or fit c45")

@@ -10,8 +10,8 @@ from dbmine.core.jobs import Job, Rows, in_slices
 from dbmine.core.tables import Column
 from dbmine.learning import screening
 from dbmine.models.lookup import Lookup
-from dbmine.points.plans import COHORT, IS_HISTORY, RANK, axis_names
-from dbmine.points.points import Points
+from dbmine.points.plans import COHORT, IS_HISTORY, RANK, TAG, axis_names
+from dbmine.points.points import Points, Tagged
 from dbmine.points.space import Space
 from dbmine.proximity.matrix import Ints, Matrix, Writer
 from dbmine.tallies.labels import level_order
@@ -42,12 +42,32 @@ class Loaded:
     def groups(self) -> Iterator[Group]:
         """`history` is None where the second source has no point for the group."""
         ends = np.cumsum(self.sizes).reshape(-1, 2)
+        tagged = self._tagged() if self.space.tag else None
         for group in self.job.each_group(len(ends)):
             (size, _), (middle, end) = self.sizes[group].tolist(), ends[group].tolist()
             own = self.matrix.part(middle - size, middle)
             history = Points.of(self.space, self.levels, self.matrix.part(middle, end) if self.has_history else own)
             points = history.alike(own) if self.has_history else history
+            if tagged is not None:
+                points.tagged = _own_tags(points, *tagged, middle - size, middle)
             yield Group(points, history if history.count else None, size)
+
+    def _tagged(self) -> tuple[Ints, Ints]:
+        """The slots of the rows that have a tag, ascending, and their tags."""
+        rows, found = self.job.rows(FEED), [np.zeros((2, 0), np.int64)]
+        for positions, tags in zip(rows.column(POSITION), rows.column(TAG), strict=True):
+            found.append(np.array([positions.filter(tags.is_valid()), tags.drop_null()], np.int64))
+        positions, tags = np.hstack(found)
+        slots = positions if self.slots is None else self.slots[positions]
+        return np.sort(slots), tags[np.argsort(slots)]
+
+
+def _own_tags(points: Points, slots: Ints, tags: Ints, start: int, stop: int) -> Tagged:
+    own = slice(*slots.searchsorted([start, stop]))
+    places = slots[own] - start
+    if points.is_placed is not None:
+        places = np.where(points.is_placed[places], places - np.flatnonzero(~points.is_placed).searchsorted(places), -1)
+    return Tagged(places, tags[own], tags)
 
 
 def loaded(job: Job, space: Space, has_history: bool = False) -> Loaded:

@@ -12,6 +12,7 @@ from dbmine.transforms.transform import common_type, training_copies
 
 COHORT = "__dbmine_group"
 IS_HISTORY = "__dbmine_is_history"
+TAG = "__dbmine_tag"
 RANK = "__dbmine_rank"  # a row's place in the space's order, if that has one
 
 
@@ -55,6 +56,8 @@ def points_plan(
         _, groups, axes = training_copies(history, space.groups, space.axes)
         copies = (*groups, *axes)
     fed = _fed(space, columns, copies) | dict(also or {})
+    if space.tag:
+        fed[TAG] = space.tag
     if space.order:
         fed[RANK] = macro("fragments/values.sql", "rank")(space.order, POSITION)
     past = {**_fed(space, copies, columns), **dict.fromkeys(also or (), "NULL")} if history else None

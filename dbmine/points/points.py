@@ -3,6 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,12 @@ from dbmine.tallies.numbers import TINY, TOO_LARGE, TOO_SMALL
 _LARGEST = 1e140
 
 
+class Tagged(NamedTuple):
+    places: Ints  # among the points, ascending, but -1 for a row that is none
+    tags: Ints
+    everywhere: Ints  # the tags of all groups
+
+
 @dataclass(eq=False)
 class Points:
     """A point has the numbers, all finite, and then the categories' codes. It lacks some (as NaN), but never all."""
@@ -31,6 +38,7 @@ class Points:
     scaling: Scaling
     metric: Metric  # for `scaled`
     is_placed: NDArray[np.bool_] | None  # which of the group's rows are points, unless all are
+    tagged: Tagged | None = None  # if the space has a tag
 
     @classmethod
     def of(cls, space: Space, levels: tuple[tuple[str, ...], ...], rows: Matrix) -> "Points":

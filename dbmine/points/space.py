@@ -26,6 +26,7 @@ class Space:
     asymmetric: frozenset[Column] = frozenset()
     ratio: frozenset[Column] = frozenset()
     weights: Mapping[Column, float] = field(default_factory=dict)
+    tag: str | None = None  # SQL for an integer that marks a few rows, which `Points.tagged` then has
     order: tuple[Column, ...] = ()  # what the points are sorted by, before the source's order
 
     @functools.cached_property

@@ -98,3 +98,11 @@ coalesce(TRY_CAST({{ text | literal }} AS {{ type }}), {{ refuse(
 {% macro rank(columns, position) %}
 row_number() OVER (ORDER BY {% for column in columns %}{{ value(column) }} ASC NULLS LAST, {% endfor %}{{ position }} ASC) - 1
 {%- endmacro %}
+
+{# The place from 0 of a column's value among these texts, or NULL. A cast would take '1.5' for the integer 2. #}
+{% macro place_among(column, texts) %}
+{% set type = "VARCHAR" if column.is_integer else column.type %}
+{% set value = "CAST(%s AS %s)" % (column.sql, type) %}
+{% set listed = "TRY_CAST(%s AS %s[])" % (texts | literal, type) %}
+CASE WHEN {{ value }} IN (SELECT unnest({{ listed }})) THEN list_position({{ listed }}, {{ value }}) - 1 END
+{%- endmacro %}

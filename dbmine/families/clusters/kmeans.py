@@ -1,8 +1,10 @@
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dbmine.core.parameters import Prefix, Seed, Source
 from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
+from dbmine.families.clusters.centres.links import CannotLink, Id, Links, MustLink
 from dbmine.families.clusters.centres.options import Init, MaxIterations, Restarts, Start, Tolerance
 from dbmine.points.clusters import SHAPES, Clusters, K, Output, clustered
 from dbmine.points.options import Scale, Selection
@@ -20,6 +22,9 @@ def kmeans(
     restarts: Restarts = 10,
     max_iterations: MaxIterations = 1000,
     tolerance: Tolerance = 0.0,
+    id: Id = None,
+    must_link: MustLink = None,
+    cannot_link: CannotLink = None,
     scale: Scale = None,
     output: Output = "rows",
     selection: Selection,
@@ -33,6 +38,9 @@ def kmeans(
     gaps is placed by the values that it has, and counts towards their means. A model warns if `max_iterations` was
     reached. Restarts are compared at a tolerance of 0.0001, and the best one goes on.
 
+    `must_link` and `cannot_link` are always met, or the call is refused (COP-KMeans). `must_link` is transitive. A
+    model keeps the centres alone, so `predict` knows no links.
+
     An iteration costs at most rows x columns x k, and exact bounds spare most of that. The rows need not fit in memory.
 
     Returns:
@@ -43,14 +51,15 @@ def kmeans(
     Example:
         FROM dbmine.kmeans('customers', 3, exclude := ['customer_id'])
     """
-    space = selection.numeric(source, "kprototypes").scaled(scale)
-    start = Start(init, space, k)
+    space = selection.numeric(source, "kprototypes", source.pick([id] if id else None)).scaled(scale)
+    start, links = Start(init, space, k), Links.of(source, id, must_link, cannot_link)
+    space = replace(space, tag=links.tag) if links else space
 
     def clusterer(points: "Points") -> Clusters:
         from dbmine.families.clusters.centres.fitting import fitted
 
         limits = {"restarts": restarts, "max_iterations": max_iterations, "seed": seed}
-        found = fitted(points, k, init=start.among(points), tolerance=tolerance, **limits)
+        found = fitted(points, k, init=start.among(points), tolerance=tolerance, links=links, **limits)
         return found.clusters(points, keeps_order=start.is_given)
 
     return clustered(space, clusterer, output, prefix)

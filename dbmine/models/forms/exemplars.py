@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dbmine.models.form import Codes, Floats, Form, Scoring
+from dbmine.models.nearest_sql import NearestSql
 from dbmine.models.schema import Schema
+from dbmine.models.spelling import Spelling
 from dbmine.models.stored import Stored
 from dbmine.proximity.metric import REACH_SLACK, Metric, Term, Total
 from dbmine.proximity.scaling import Scaling
@@ -60,7 +62,8 @@ class Nearest(Form):
     def scoring(cls, forms: Sequence[Self]) -> Scoring:
         def score(form: Self, points: Floats) -> Floats:
             scores = np.zeros((form.schema.outputs, len(points)))
-            places, distances = (found[:, 0] for found in form._nearest(points))
+            found = form._nearest(points)
+            places, distances = found.places[:, 0], found.distances[:, 0]
             is_near = (places >= 0) & (distances <= form.reach * (1 + REACH_SLACK))
             scores[np.where(is_near, np.append(form.classes, 0)[places], 0), np.arange(len(points))] = 1
             if form.reach == np.inf:
@@ -68,6 +71,11 @@ class Nearest(Form):
             return scores
 
         return by_model(forms, score)
+
+    def verdict(self, sql: Spelling) -> str:
+        labels = [sql.value(self.schema.features.target, label) for label in self.schema.classes]
+        nearest = NearestSql(sql, self.schema, self.scaling, self.metric)
+        return nearest.label(self.points, [labels[place] for place in self.classes], self.reach, labels[0])
 
     def description(self) -> str:
         labels = self.schema.classes
@@ -78,8 +86,8 @@ class Nearest(Form):
             ]
         else:
             lines = [
-                f"{labels[place]}: {self._facts(point)}"
-                for place, point in zip(self.classes, self.scaling.undo(self.points), strict=True)
+                f"{labels[self.classes[place]]}: {self._facts(self.scaling.undo(self.points[[place]])[0])}"
+                for place in np.argsort(self.classes, kind="stable")
             ]
         rule = f"within {self.reach:.6g}, and else {labels[0]}" if self.reach < np.inf else "of these"
         more = [f"and {len(labels) - _SHOWN:,} more"] * (len(labels) > _SHOWN)

@@ -1,15 +1,17 @@
 """Finds k centres: the best of several runs of Lloyd's rounds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dbmine.families.clusters.centres import seeding
 from dbmine.families.clusters.centres.ground import Ground
-from dbmine.families.clusters.centres.lloyd import Lloyd, too_few_points
+from dbmine.families.clusters.centres.links import Links
+from dbmine.families.clusters.centres.lloyd import Lloyd, TooFewPointsError
 from dbmine.points.clusters import Clusters, Exemplars, Labels, renumber
 from dbmine.points.points import Points
-from dbmine.proximity.metric import Floats
+from dbmine.proximity.metric import Floats, Term
 
 _TRIAL_TOLERANCE = 1e-4
 # Between these many values, threads take a run each. Below, the GIL is the limit; above, they share each round.
@@ -25,13 +27,13 @@ class Partition:
     is_settled: bool  # whether the centres are their points' means and modes
     warnings: tuple[str, ...]
 
-    def clusters(self, points: Points, *, keeps_order: bool = False) -> Clusters:
+    def clusters(self, points: Points, *, keeps_order: bool = False, **statistics: float) -> Clusters:
         """It renumbers the labels in place, unless it `keeps_order`."""
         k = len(self.centres)
         former = np.arange(k) if keeps_order else renumber(self.labels, k)
         centres = np.where(points.raw.extent.counts > 0, points.scaling.undo(self.centres[former]), np.nan)
         model = Exemplars(self.centres, np.argsort(former))
-        statistics = {"cost" if points.levels else "sse": self.cost, "iterations": self.rounds}
+        statistics = {"cost" if points.levels else "sse": self.cost, "iterations": self.rounds, **statistics}
         return Clusters(self.labels, model, None if self.is_settled else centres, statistics, self.warnings)
 
 
@@ -45,6 +47,7 @@ def fitted(
     tolerance: float = 0.0,
     seed: int = 0,
     gamma: float = 1.0,
+    links: Links | None = None,
 ) -> Partition:
     """k-means of `points.scaled`, where an unlike category costs `gamma`. `init` may be scaled centres.
 
@@ -57,40 +60,54 @@ def fitted(
     if not isinstance(init, str) or init == "cao" or k == 1:
         restarts = 1
 
+    begin: Callable[[Ground, Floats], Lloyd] = Lloyd
+    if links:
+        from dbmine.families.clusters.centres.constraints import Units  # which takes scipy in
+
+        begin = Units(links, points, k).begin
+
     def least_move(tolerance: float) -> float:
-        return tolerance * float(np.mean(spreads(points) ** 2)) if tolerance and ground.numbers else 0.0
+        return tolerance * float(np.mean(_spreads(points) ** 2)) if tolerance and ground.numbers else 0.0
 
     def run(ground: Ground, number: int, least_move: float) -> Lloyd:
         chance = np.random.default_rng([seed, number])
         start = seeding.METHODS[init](ground, k, chance) if isinstance(init, str) else ground.filled(init)
         if len(start) < k:
-            raise too_few_points(len(start), k)
-        return Lloyd(ground, start).run(max_iterations, least_move)
+            raise TooFewPointsError(len(start), k)
+        return begin(ground, start).run(max_iterations, least_move)
 
     job.report("moving the centres")
     if restarts == 1:
         best = run(ground, 0, least_move(tolerance))
     else:
-        is_side_by_side = rows.array is not None and rows.count * rows.width in _SIDE_BY_SIDE
+        is_side_by_side = rows.array is not None and not links and rows.count * rows.width in _SIDE_BY_SIDE
         loose, trials = least_move(max(tolerance, _TRIAL_TOLERANCE)), _serial(ground) if is_side_by_side else ground
 
-        def trial(number: int) -> tuple[float, int, Floats]:
+        def trial(number: int) -> tuple[float, Callable[[Ground], Lloyd]]:
             job.report(f"run {number + 1} of {restarts}")
             lloyd = run(trials, number, loose)
-            return lloyd.cost, lloyd.rounds - lloyd.is_settled, lloyd.centres  # a last round is run again
+            return lloyd.cost, lloyd.sequel()
 
         found = job.map(trial, range(restarts)) if is_side_by_side else [*map(trial, range(restarts))]
-        lowest = min(cost for cost, _, _ in found)
-        _, rounds, centres = next(own for own in found if own[0] <= lowest * (1 + 1e-12))
-        best = Lloyd(ground, centres)
-        best.rounds = rounds
+        lowest = min(cost for cost, _ in found)
+        best = next(sequel for cost, sequel in found if cost <= lowest * (1 + 1e-12))(ground)
         best.run(max_iterations, least_move(tolerance))
     return Partition(
         best.centres, best.labels(), best.cost, best.rounds, best.is_settled, _warnings(best, max_iterations)
     )
 
 
-def spreads(points: Points) -> Floats:
+def weigh_categories(points: Points, gamma: float | None) -> float:
+    """Has the points' metric count an unlike category as `gamma`, by default as Huang suggests, and returns that."""
+    if gamma is None:
+        spreads = _spreads(points)
+        gamma = float(spreads.mean()) / 2 if spreads.any() else 1.0
+    weights = np.where(points.metric.terms == Term.MISMATCH, gamma, 1.0) * (points.metric.weights > 0)
+    points.metric = replace(points.metric, weights=weights)
+    return gamma
+
+
+def _spreads(points: Points) -> Floats:
     """The standard deviation of each scaled number."""
     return (points.raw.deviations[1] / points.scaling.spreads)[: len(points.space.numbers)]
 

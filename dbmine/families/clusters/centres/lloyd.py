@@ -4,6 +4,8 @@ Lloyd, "Least squares quantization in PCM" (1982). With categories the middle is
 the k-means algorithm for clustering large data sets with categorical values" (1998).
 """
 
+import functools
+
 import numpy as np
 
 from dbmine.core.errors import DbmineError
@@ -20,16 +22,17 @@ _MOST_TEAMS = 64
 _ROUNDING = 1e-18  # of a cluster's mean cost
 
 
-def too_few_points(distinct: int, k: int) -> DbmineError:
-    words = ("is only one distinct point", "are only two distinct points")
-    found = words[distinct - 1] if distinct <= len(words) else f"are only {distinct:,} distinct points"
-    return DbmineError(f"k is {k:,}, but there {found}; lower k")
+class TooFewPointsError(DbmineError):
+    def __init__(self, distinct: int, k: int) -> None:
+        words = ("is only one distinct point", "are only two distinct points")
+        found = words[distinct - 1] if distinct <= len(words) else f"are only {distinct:,} distinct points"
+        super().__init__(f"k is {k:,}, but there {found}; lower k")
 
 
 class Lloyd:
-    def __init__(self, ground: Ground, start: Floats) -> None:
+    def __init__(self, ground: Ground, start: Floats, rounds: int = 0) -> None:
         self.ground, self.centres = ground, start.copy()
-        self.rounds, self.is_settled, self.cost = 0, False, np.inf
+        self.rounds, self.is_settled, self.cost = rounds, False, np.inf
         k, count, width = len(start), ground.rows.count, ground.rows.width
         self._members, self._teams = _teams(ground, start)
         team_count = int(self._teams.max()) + 1
@@ -58,6 +61,10 @@ class Lloyd:
                 break
         self._recount()
         return self
+
+    def sequel(self) -> "functools.partial[Lloyd]":
+        """What goes on from here on a ground, and holds none of this run's memory. A last round is run again."""
+        return functools.partial(Lloyd, start=self.centres, rounds=self.rounds - self.is_settled)
 
     @property
     def counts(self) -> Floats:
@@ -109,7 +116,7 @@ class Lloyd:
         """An empty cluster takes the point that is furthest from its centre."""
         cost, row = self.ground.greatest(self._costs_of_free_points)
         if cost <= 0:
-            raise too_few_points(int(np.count_nonzero(self.counts)), len(self.centres))
+            raise TooFewPointsError(int(np.count_nonzero(self.counts)), len(self.centres))
         self._found(label, np.array([row]), -np.inf)
 
     def _costs_of_free_points(self, span: slice, block: Floats) -> Floats:

@@ -45,6 +45,11 @@ MaxIterations = Annotated[int, Range(1), "The most times that the centres move."
 Tolerance = Annotated[
     float, Range(0), "Stops once the centres' squared moves add up to at most this share of a column's mean variance."
 ]
+Gamma = Annotated[
+    float | None,
+    Range(0, 1e15, above=True),
+    "What an unlike category adds to the squared distance. By default half the mean standard deviation, as scaled.",
+]
 
 
 class Start:

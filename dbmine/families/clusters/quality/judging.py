@@ -34,8 +34,8 @@ class Judging:
             return []
         rows = loaded(job, self.space)
         job.require(64 * rows.matrix.count, f"the labels of {rows.matrix.count:,} rows", "sample the source first")
-        labels, truth = _codes(rows, self.fed[0]), _codes(rows, self.fed[2])
-        labels[_codes(rows, self.fed[1]) >= 0] = _NOISE
+        labels, truth = fed_codes(rows, self.fed[0]), fed_codes(rows, self.fed[2])
+        labels[fed_codes(rows, self.fed[1]) >= 0] = _NOISE
         records: list[dict[str, object]] = []
         start = 0
         for number, group in enumerate(rows.groups()):
@@ -59,7 +59,7 @@ class Judging:
         return measures
 
 
-def _codes(rows: Loaded, name: str) -> Labels:
+def fed_codes(rows: Loaded, name: str) -> Labels:
     """A number for each value of a fed column, in the order of the matrix."""
     feed = rows.job.rows(FEED)
     encoded = pa.chunked_array(feed.column(name)).combine_chunks().dictionary_encode()

@@ -14,6 +14,8 @@ def expressions(form: Form, dialect: str, decision: Decision, common: Schema) ->
     if not common.classes:
         (value,) = form.expressions(sql)
         return {"expression": sql.construct("instant", value, target.type) if target.is_temporal else value}
+    if verdict := form.verdict(sql):
+        return _from_verdict(sql, form, verdict, decision, common)
     scores = dict(zip((sql.value(target, label) for label in form.schema.classes), form.expressions(sql), strict=True))
     if decision.positive is None:
         return {"expression": _most_probable(sql, scores)}
@@ -26,6 +28,15 @@ def expressions(form: Form, dialect: str, decision: Decision, common: Schema) ->
         return {"expression": _most_probable(sql, scores), "score": score}
     test = f"{score} >= {sql.constant(decision.least_score)}"
     return {"expression": f"CASE WHEN {test} THEN {positive} ELSE {_most_probable(sql, others)} END", "score": score}
+
+
+def _from_verdict(sql: Spelling, form: Form, verdict: str, decision: Decision, common: Schema) -> dict[str, str]:
+    if decision.positive is None:
+        return {"expression": verdict}
+    positive = sql.value(form.schema.features.target, common.classes[decision.positive])
+    score = f"CAST({verdict} = {positive} AS INTEGER) * {sql.constant(1)}"
+    is_always = decision.threshold == 0
+    return {"expression": f"CASE WHEN {score} >= 0 THEN {positive} END" if is_always else verdict, "score": score}
 
 
 def _most_probable(sql: Spelling, scores: dict[str, str]) -> str:
