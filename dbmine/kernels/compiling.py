@@ -24,12 +24,17 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SHARED = [Path(__file__).with_name(name) for name in ("elementary.py", "tiles.py")]  # helpers of every subpackage
 
 
-def kernel(function: _F) -> _F:
+def kernel(function: _F, **options: object) -> _F:
     """For a function that Python calls. numba's own threading stays out, as DuckDB calls from many threads."""
-    compiled: Any = numba.njit(cache=True, **_OPTIONS)(function)
+    compiled: Any = numba.njit(cache=True, **_OPTIONS, **options)(function)
     if (folder := Path(function.__code__.co_filename).parent) != Path(__file__).parent:
         compiled._cache._cache_file._source_stamp = _stamp(folder)  # numba itself watches only the kernel's file
     return cast(_F, compiled)
+
+
+def lean_kernel(function: _F) -> _F:
+    """A `kernel` that allocates nothing and returns no array. It is spared the counting of references to arrays."""
+    return kernel(function, _nrt=False)
 
 
 def helper(function: _F, **options: object) -> _F:
@@ -45,6 +50,11 @@ def summing(function: _F) -> _F:
 def inner(function: _F) -> _F:
     """A `helper` that allocates nothing and returns no array. It is spared the counting of references to arrays."""
     return helper(function, _nrt=False)
+
+
+def embedded(function: _F) -> _F:
+    """An `inner` helper that becomes part of its caller, so that tuples of arrays cost nothing to pass."""
+    return helper(function, _nrt=False, forceinline=True)
 
 
 def inlined(function: _F) -> _F:
@@ -69,6 +79,18 @@ def _take_ticket(_typing: Any, counter: Any) -> Any:
     return types.int64(counter), generate
 
 
+def _replace_if(_typing: Any, array: Any, _index: Any, _old: Any, _new: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        entry = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        return builder.extract_value(builder.cmpxchg(entry, args[2], args[3], "seq_cst"), 1)
+
+    return types.boolean(array, types.int64, types.int64, types.int64), generate
+
+
+def _lowest_bit(_typing: Any, _word: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _signature, args: builder.cttz(args[0], cgutils.true_bit)
+
+
 def _prefetch(_typing: Any, array: Any, _index: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
         entry = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
@@ -86,3 +108,7 @@ count_bits: Callable[[Any], int] = intrinsic(_count_bits)
 prefetch: Callable[[NDArray[Any], int], None] = intrinsic(_prefetch)
 # Adds one to the counter's first entry, atomically, and returns what it held.
 take_ticket: Callable[[Ints], int] = intrinsic(_take_ticket)
+# Sets array[index] to a new value if it has the old one, atomically, and returns whether it did.
+replace_if: Callable[[Ints, int, int, int], bool] = intrinsic(_replace_if)
+# The place of the lowest bit that is set. There must be one.
+lowest_bit: Callable[[int], int] = intrinsic(_lowest_bit)

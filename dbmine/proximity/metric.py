@@ -73,7 +73,7 @@ class Metric:
 
     def fill(self, points: Floats, targets: Floats, first: int, out: Floats) -> None:
         """The same for the `targets` from `first` on, as many as `out` has columns. All three are C-contiguous."""
-        from dbmine.kernels.distances import fill_distances
+        from dbmine.kernels.proximity.distances import fill_distances
 
         fill_distances(
             points, targets, first, self.terms, self.weights, int(self.total), self.power, self.has_gaps, out

@@ -1,16 +1,30 @@
 """Every measure of distance. The targets lie column by column, so that one point meets many in a vector's lanes."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from dbmine.kernels.compiling import Floats, helper, kernel
+from dbmine.kernels.compiling import Floats, embedded, helper, inner, kernel
 
 # As `Term` and `Total` in proximity/metric.py number them.
 _DIFFERENCE, _MISMATCH, _PRESENCE = range(3)
-_POWER_SUM, _GREATEST, _MEAN, _COSINE, _TANIMOTO = range(5)
+POWER_SUM, GREATEST, MEAN, COSINE, TANIMOTO = range(5)
 _TILE = 256
 # What a shared absence weighs: nothing, but that two rows which have only those are equal, and not incomparable.
 _TRACE = 1e-290
+
+
+class Measure(NamedTuple):
+    """A `Metric`, for `distance`."""
+
+    terms: NDArray[np.int8]
+    weights: Floats
+    whole: float  # the weights, added in their order
+    total: int
+    power: float
+    is_plain: bool  # Euclid's, of numbers without gaps
 
 
 @kernel
@@ -33,20 +47,20 @@ def fill_distances(
         size = min(_TILE, out.shape[1] - start)
         for row in range(len(points)):
             for at in range(size):
-                sums[at], shared[at], others[at] = 0.0, 0.0 if is_partial or total >= _COSINE else whole, 0.0
+                sums[at], shared[at], others[at] = 0.0, 0.0 if is_partial or total >= COSINE else whole, 0.0
             for column in range(len(terms)):
                 value, weight, term = points[row, column], weights[column], terms[column]
                 values = targets[column, first + start : first + start + size]
                 if np.isnan(value) or weight == 0:
                     continue
-                if total >= _COSINE:
+                if total >= COSINE:
                     _add_products(value, values, weight, sums, shared, others)
-                elif total == _POWER_SUM and power == 2 and term == _DIFFERENCE and not is_partial:
+                elif total == POWER_SUM and power == 2 and term == _DIFFERENCE and not is_partial:
                     for at in range(size):
                         sums[at] += weight * (values[at] - value) ** 2
                 else:
                     _compare(value, values, term, power, parts)
-                    _add_parts(parts, size, weight, total == _GREATEST, sums)
+                    _add_parts(parts, size, weight, total == GREATEST, sums)
                     if is_partial:
                         _add_shared(value, values, weight, term == _PRESENCE, shared)
             _finish(sums, shared, others, whole, total, power, out[row, start : start + size])
@@ -105,20 +119,13 @@ def _add_products(value: float, values: Floats, weight: float, dots: Floats, own
 
 @helper
 def _finish(sums: Floats, shared: Floats, others: Floats, whole: float, total: int, power: float, out: Floats) -> None:
-    if total >= _COSINE:
+    if total >= COSINE:
         for at in range(len(out)):
-            dot, own, other = sums[at], shared[at], others[at]
-            if own < _TRACE * 1e6 or other == 0:  # a vector of zeros is like another, and unlike all else
-                out[at] = 0.0 if own < _TRACE * 1e6 and other == 0 else 1.0
-            else:
-                # One root makes equal vectors exactly alike.
-                lengths = np.sqrt(own * other) if 1e-300 < own * other < np.inf else np.sqrt(own) * np.sqrt(other)
-                likeness = dot / (lengths if total == _COSINE else own + other - dot)
-                out[at] = max(1 - likeness, 0.0)
-    elif total == _MEAN:
+            out[at] = _unlikeness(sums[at], shared[at], others[at], total)
+    elif total == MEAN:
         for at in range(len(out)):
             out[at] = sums[at] / shared[at]
-    elif total == _GREATEST:
+    elif total == GREATEST:
         for at in range(len(out)):
             out[at] = sums[at]
     elif power == 2:
@@ -132,3 +139,56 @@ def _finish(sums: Floats, shared: Floats, others: Floats, whole: float, total: i
                 out[at] **= 1 / power
     for at in range(len(out)):
         out[at] = out[at] if shared[at] > 0 else np.inf
+
+
+@embedded
+def _unlikeness(dot: float, own: float, other: float, total: int) -> float:
+    if own < _TRACE * 1e6 or other == 0:  # a vector of zeros is like another, and unlike all else
+        return 0.0 if own < _TRACE * 1e6 and other == 0 else 1.0
+    # One root makes equal vectors exactly alike.
+    lengths = np.sqrt(own * other) if 1e-300 < own * other < np.inf else np.sqrt(own) * np.sqrt(other)
+    likeness: float = dot / (lengths if total == COSINE else own + other - dot)
+    return 0.0 if likeness > 1 else 1 - likeness
+
+
+@embedded
+def distance(measure: Measure, points: Floats, row: int, others: Floats, other: int) -> float:
+    """What `fill_distances` gives for one pair, to the last bit."""
+    if not measure.is_plain:
+        return _any_distance(
+            points[row], others[other], measure.terms, measure.weights, measure.whole, measure.total, measure.power
+        )
+    squares = 0.0
+    for column in range(points.shape[1]):
+        gap = others[other, column] - points[row, column]
+        squares += measure.weights[column] * (gap * gap)
+    return math.sqrt(squares)
+
+
+@inner
+def _any_distance(
+    point: Floats, other: Floats, terms: NDArray[np.int8], weights: Floats, whole: float, total: int, power: float
+) -> float:
+    sums = shared = others = 0.0
+    for column in range(len(terms)):
+        a, b, weight, term = point[column], other[column], weights[column], terms[column]
+        part = abs(b - a)
+        if np.isnan(part) or weight == 0:
+            continue
+        if total >= COSINE:
+            sums, shared, others = sums + weight * a * b, shared + (weight * a * a + _TRACE), others + weight * b * b
+            continue
+        if term != _DIFFERENCE:
+            part = 1.0 if (part > 0 if term == _MISMATCH else (a == 0) != (b == 0)) else 0.0
+        elif power != 1:
+            part = part * part if power == 2 else part**power
+        sums = max(sums, weight * part) if total == GREATEST else sums + weight * part
+        shared += _TRACE if term == _PRESENCE and a == 0 and b == 0 else weight
+    if shared == 0:
+        return np.inf
+    if total >= COSINE:
+        return _unlikeness(sums, shared, others, total)
+    if total != POWER_SUM:
+        return sums / shared if total == MEAN else sums
+    sums *= whole / shared
+    return math.sqrt(sums) if power == 2 else sums if power == 1 else math.pow(sums, 1 / power)
