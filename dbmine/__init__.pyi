@@ -199,6 +199,65 @@ def cluster_quality(
         FROM dbmine.cluster_quality('customers', 'plan', truth := 'region', exclude := ['customer_id'])
     """
 
+def dbscan(
+    source: SourceLike,
+    eps: float | None = None,
+    min_points: int = 5,
+    *,
+    output: Literal['rows', 'centers', 'model'] = 'rows',
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Find dense clusters of any shape, and the noise between them: DBSCAN.
+
+    Core rows within `eps` of each other share a cluster. Any other row joins the cluster of the nearest core
+    row within `eps`, or is noise. Of equally near core rows, the one with the lesser values wins, so the
+    order of the rows decides only how the clusters are numbered.
+
+    With `eps`, numbers keep their units unless `scale` is given. Without it they become z-scores, and `eps` is
+    the knee of the sorted distances that the rows would need to be core rows. A model has it in `statistics`,
+    and keeps the core rows: `predict` treats a new row like one that is not among them.
+
+    Memory grows as n. The time grows as n log n with few columns, and up to n² with many.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        eps: Rows at most this far apart are neighbours. By default it is chosen from the data.
+        min_points: How many neighbours make a core row, which counts as one of its own.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source with `cluster`, which is -1 for noise, and `is_core`.
+
+    Example:
+        FROM dbmine.dbscan('customers', 2.5, columns := ['months', 'spend'])
+    """
+
 def divisive(
     source: SourceLike,
     k: int | None = None,
@@ -1192,6 +1251,68 @@ def deviation_outliers(
         FROM dbmine.deviation_outliers('customers', exclude := ['customer_id'])
     """
 
+def distance_outliers(
+    source: SourceLike,
+    fraction: float | None = None,
+    distance: float | None = None,
+    *,
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    top: int | None = None,
+    fit_on: SourceLike | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Find rows from which most others are far: Knorr and Ng's DB(fraction, distance) outliers.
+
+    `fraction` sets how many neighbours a row needs, which is at least 1. Without it a row needs 5, or a tenth
+    of the rows if that is less. Without `distance`, numbers become z-scores, and it is the distance within
+    which 99% of the rows have enough neighbours, or Tukey's upper fence of those distances if that is greater.
+    Where more than 5 are needed, 1,000 of the rows settle that default. The counts are always exact.
+
+    The score is the number of neighbours that a row lacks, so that outliers have at least 1, plus
+    d / (d + `distance`), where d is how far its fifth nearest row is, or the last one that it needs if that is
+    nearer. A row that shares no column with any other gets NULLs.
+
+    Memory grows as n. The time grows as n log n with few columns, and up to n² with many.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        fraction: At least this share of all rows lies beyond `distance` of an outlier.
+        distance: Rows at most this far apart are neighbours.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        top: Flags this many rows of each group, whatever the cut-off. Of equals, the earlier.
+        fit_on: Judges the rows against those of this source, and not against each other.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source with `outlier_score`, `is_outlier`, and for outliers a `reason`, which compares the row with
+        the nearest ones.
+
+    Example:
+        FROM dbmine.distance_outliers('customers', 0.995, 8, columns := ['months', 'spend'])
+    """
+
 def isolation_forest(
     source: SourceLike,
     *,
@@ -1241,6 +1362,67 @@ def isolation_forest(
 
     Example:
         FROM dbmine.isolation_forest('customers', exclude := ['customer_id'])
+    """
+
+def lof(
+    source: SourceLike,
+    k: int = 20,
+    *,
+    threshold: float | None = None,
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    top: int | None = None,
+    fit_on: SourceLike | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Find rows that lie in a sparser region than their neighbours do: the local outlier factor.
+
+    The score is the neighbours' mean density over the row's own, so about 1 is usual. A neighbourhood reaches
+    to the k-th nearest distinct row at a distance above 0, and has all rows within that, ties and duplicates
+    included. So no density is infinite, and the order of the rows does not matter. A row that shares no column
+    with any other gets NULLs.
+
+    Without `threshold`, an outlier scores at least 2, and is among the highest 2% or the highest 10, as tables
+    with categories have many scores above 2. With `fit_on`, that source's own scores set this bar.
+
+    Memory grows as n k. The time grows as n log n with few columns, and up to n² with many.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many distinct rows make a neighbourhood.
+        threshold: The score from which a row is an outlier.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        top: Flags this many rows of each group, whatever the cut-off. Of equals, the earlier.
+        fit_on: Judges the rows against those of this source, and not against each other.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source with `outlier_score`, `is_outlier`, and for outliers a `reason`, which compares the row with
+        its neighbours.
+
+    Example:
+        FROM dbmine.lof('customers', exclude := ['customer_id'])
     """
 
 def statistical_outliers(

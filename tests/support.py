@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import dbmine
@@ -32,3 +33,8 @@ def store_baskets(con, baskets, name="t"):
 
 def rows(con, sql):
     return con.execute(sql).fetchall()
+
+
+def store_points(con, points, name="t"):
+    """The rows of an array, as the columns x0, x1..."""
+    con.register(name, pa.table({f"x{place}": column for place, column in enumerate(points.T)}))

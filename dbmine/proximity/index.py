@@ -28,7 +28,9 @@ class Copies(NamedTuple):
     nexts: Ints  # for each row, the next that equals it, or -1
 
     @classmethod
-    def of(cls, metric: Metric, points: Floats) -> "Copies":
+    def of(cls, job: Job | None, metric: Metric, points: Floats) -> "Copies":
+        if job:
+            job.require(56 * len(points), f"finding the duplicates among {len(points):,} rows", "use fewer")
         counts, nexts = np.empty((2, len(points)), np.int64)
         table = np.full(2 << len(points).bit_length(), -1)
         building.chain_copies(points, points.view(np.uint64), np.flatnonzero(metric.weights), table, counts, nexts)
@@ -48,7 +50,7 @@ class Index:
         self._job, self._sketcher, self._stop = job, sketcher, job.stop if job else _NEVER
         if job:
             job.require(count * (36 * width + 96), f"an index of {count:,} rows", "use fewer rows or columns")
-        self.copies = Copies.of(metric, points)
+        self.copies = Copies.of(job, metric, points)
         values, masses, self._has_gaps, self._is_tight = sketcher.sketch(points)
         size = LARGEST_LEAF // 2 if width <= _FEW_COLUMNS else LARGEST_LEAF
         if width < _MANY_COLUMNS:

@@ -14,7 +14,7 @@ from dbmine.proximity.matrix import Ints
 from dbmine.proximity.metric import Floats, Metric, targets
 
 if TYPE_CHECKING:
-    from dbmine.proximity.index import Index
+    from dbmine.proximity.index import Copies, Index
     from dbmine.proximity.sketch import Sketcher
 
 _FEW_POINTS = 128  # to all of which it is quicker to measure
@@ -36,27 +36,31 @@ class Search:
     """
 
     def __init__(self, metric: Metric, points: Floats, job: Job | None = None) -> None:
-        self._metric, self._points, self._job = metric, np.ascontiguousarray(points), job
+        self._metric, self.points, self._job = metric, np.ascontiguousarray(points), job
+
+    @property
+    def copies(self) -> "Copies":
+        return self._index.copies
 
     def nearest(self, queries: Floats | None, k: int, own: Ints | None = None, within: float = np.inf) -> Neighbours:
         """Of equally near points the earlier comes first. `own` has a place for each query that is no neighbour of it.
 
         By default that is its own, if the queries are the points.
         """
-        if queries is not None and k == 1 and own is None and 0 < len(self._points) <= _FEW_POINTS:
+        if queries is not None and k == 1 and own is None and 0 < len(self.points) <= _FEW_POINTS:
             return self._nearest_of_few(queries, within)
         if own is None:
-            own = np.arange(len(self._points)) if queries is None else _NO_INTS
+            own = np.arange(len(self.points)) if queries is None else _NO_INTS
         return self._ranked(queries, k, own, -1.0, within, _NO_INTS)
 
     def nearest_beyond(self, queries: Floats | None, k: int, beyond: float) -> tuple[Neighbours, Ints]:
         """The nearest of those further than `beyond`, and how many distinct points are not."""
-        passed = np.zeros(len(self._points if queries is None else queries), np.int64)
+        passed = np.zeros(len(self.points if queries is None else queries), np.int64)
         return self._ranked(queries, k, _NO_INTS, beyond, np.inf, passed), passed
 
     def counts(self, queries: Floats | None, reach: float, enough: int) -> Ints:
         """How many points are within reach of each query, itself included. Counting may stop at `enough`."""
-        return self._added(queries, np.array([reach]), self._index.copies.counts, enough, _NO_FLOATS, 0)[0]
+        return self._added(queries, np.array([reach]), self.copies.counts, enough, _NO_FLOATS, 0)[0]
 
     def sums(
         self, queries: Floats, reaches: Floats, weights: Ints, values: Floats, slope: float
@@ -72,7 +76,7 @@ class Search:
 
         Equal points must all be members, or none.
         """
-        from dbmine.kernels.proximity.linking import UNKNOWN, number_sets, link_within
+        from dbmine.kernels.proximity.linking import UNKNOWN, link_within, number_sets
 
         index = self._index
         is_member, parents = is_member[index.tree.rows], np.arange(len(index.tree.rows))
@@ -85,25 +89,25 @@ class Search:
     def _sketcher(self) -> "Sketcher":
         from dbmine.proximity.sketch import Sketcher
 
-        return Sketcher(self._metric, self._points)
+        return Sketcher(self._metric, self.points)
 
     @functools.cached_property
     def _index(self) -> "Index":
-        return self._indexed(self._points)
+        return self._indexed(self.points)
 
     def _indexed(self, points: Floats) -> "Index":
         from dbmine.proximity.index import Index
 
-        share = len(points) / len(self._points)
+        share = len(points) / len(self.points)
         return Index(self._job, self._metric, self._sketcher, np.ascontiguousarray(points), share)
 
     def _nearest_of_few(self, queries: Floats, within: float) -> Neighbours:
         found = Neighbours(np.empty((len(queries), 1), np.int64), np.empty((len(queries), 1)))
-        step, columns = _PAIRS_AT_ONCE // len(self._points), targets(self._points)
+        step, columns = _PAIRS_AT_ONCE // len(self.points), targets(self.points)
 
         def work(start: int) -> None:
             block = np.ascontiguousarray(queries[start : start + step])
-            self._metric.fill(block, columns, 0, distances := np.empty((len(block), len(self._points))))
+            self._metric.fill(block, columns, 0, distances := np.empty((len(block), len(self.points))))
             places = distances.argmin(axis=1)
             least = distances[np.arange(len(block)), places]
             is_near = (least <= within) & (least < np.inf)
@@ -120,8 +124,8 @@ class Search:
         from dbmine.kernels.proximity.nearest import Ranking, find_nearest
         from dbmine.kernels.proximity.walking import LARGEST_LEAF
 
-        count = len(self._points if queries is None else queries)
-        if not (count and k and len(self._points)):
+        count = len(self.points if queries is None else queries)
+        if not (count and k and len(self.points)):
             return Neighbours(np.full((count, k), -1), np.full((count, k), np.inf))
         index, asked = self._index, self._index if queries is None else self._indexed(queries)
         if self._job:

@@ -8,7 +8,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dbmine.kernels.matrices import standardise
 from dbmine.kernels.proximity import lanes
@@ -32,6 +31,7 @@ class Sketch(NamedTuple):
 class Sketcher:
     def __init__(self, metric: Metric, points: Floats) -> None:
         self._metric, self._is_angular = metric, metric.total >= Total.COSINE
+        self._is_capped = (metric.terms == Term.MISMATCH) & (not self._is_angular)
         power = 2 if self._is_angular else metric.power
         self._factors = metric.weights ** (1 / power)
         self._norm, self._stretch = lanes.LARGEST, 1.0
@@ -81,16 +81,13 @@ class Sketcher:
             tight_up_to=_LARGEST / 2 if is_tight else 0.0,
         )
 
-    @property
-    def _is_capped(self) -> NDArray[np.bool_]:
-        return np.logical_and(self._metric.terms == Term.MISMATCH, not self._is_angular)
-
     def _unscaled(self, points: Floats) -> Floats:
         metric = self._metric
         if self._is_angular:  # a point with a gap, or with next to no length, has no one direction
-            weighted = np.where(metric.weights > 0, points, 0) * np.sqrt(metric.weights)
+            weighted: Floats = np.where(metric.weights > 0, points, 0) * np.sqrt(metric.weights)
             lengths = np.sqrt(np.einsum("ij,ij->i", weighted, weighted))
-            return weighted / np.where((lengths > 1e-130) & (lengths < np.inf), lengths, np.nan)[:, None]
+            weighted /= np.where((lengths > 1e-130) & (lengths < np.inf), lengths, np.nan)[:, None]
+            return weighted
         if Term.PRESENCE in metric.terms:
             return np.where(metric.terms == Term.PRESENCE, np.sign(np.abs(points)), points)
         return points

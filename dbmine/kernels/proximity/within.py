@@ -65,3 +65,18 @@ def add_within(
                 is_open = counts[first + query] < enough
                 walk.limits[query] = walk.limits[query] if is_open else -1.0
                 unfinished += int(is_open)
+
+
+@lean_kernel
+def add_listed(
+    places: Ints, distances: Floats, k: int, weights: Ints, values: Floats, slope: float, counts: Ints, sums: Floats
+) -> None:
+    """The same sums over each query's first `k` listed points."""
+    for query in range(len(places)):
+        count, total = 0, 0.0
+        for rank in range(k):
+            point = places[query, rank]
+            if point >= 0:
+                count += weights[point]
+                total += weights[point] * max(values[point], slope * distances[query, rank])
+        counts[query], sums[query] = count, total

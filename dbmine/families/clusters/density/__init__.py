@@ -1,0 +1,1 @@
+"""Clusters as connected regions of high density."""

@@ -1,0 +1,1 @@
+"""Outliers as rows with few or distant neighbours."""
