@@ -65,7 +65,7 @@ def python_function(function: Function) -> Callable[..., duckdb.DuckDBPyRelation
 
 def call_sql(function: str, arguments: Mapping[str, Any], show: bool = False) -> str:
     """A call that skips the macro, which DuckDB would refuse over a view of the same macro."""
-    call = json.dumps({"function": function, "arguments": arguments, "show": show}, default=_plain)
+    call = json.dumps({"function": function, "arguments": _plain(arguments), "show": show})
     return f"FROM query(__dbmine_bind({literal(call)}))"
 
 
@@ -127,11 +127,15 @@ def _named_arguments(function: Function, args: tuple[Any, ...], kwargs: dict[str
 
 
 def _plain(value: Any) -> object:
-    """What JSON should carry for an argument that it does not know."""
+    """What JSON should carry for an argument."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, Mapping):
+        return {(str(key) if isinstance(key, tuple) else _plain(key)): _plain(entry) for key, entry in value.items()}
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if isinstance(value, np.generic):
-        return value.item()
     if hasattr(value, "as_integer_ratio"):  # Decimal, Fraction
         return int(value) if value % 1 == 0 else float(value)
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)
+    return list(map(_plain, value)) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)

@@ -147,3 +147,9 @@ def test_imports_run_one_way(layer):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("dbmine")
     }
     assert set() < imported <= MAY_IMPORT[layer]
+
+
+def test_numpy_values_may_be_the_keys_of_an_argument(con):
+    rows = con.sql("SELECT range % 2 AS y, range % 3 AS x FROM range(10)")
+    model = dbmine.naive_bayes(rows, "y", class_weight={np.int64(1): np.float32(3)})
+    assert model.project("parameters['priors']").fetchall() == [([0.25, 0.75],)]

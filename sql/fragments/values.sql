@@ -1,7 +1,8 @@
-{# A column's value with NaN as NULL. `NOT isnan(x)` would be optimised away on some Parquet files. #}
+{# A column's value with NaN as NULL, and text as `exact`. `NOT isnan(x)` would be optimised away on some Parquet files. #}
 {% macro value(column, expression=None) %}
 {% set x = expression or column.sql %}
-{% if column.is_float %}CASE WHEN isfinite({{ x }}) OR isinf({{ x }}) THEN {{ x }} END{% else %}{{ x }}{% endif %}
+{% if column.is_float %}CASE WHEN isfinite({{ x }}) OR isinf({{ x }}) THEN {{ x }} END
+{%- elif column.type == "VARCHAR" %}{{ exact(x) }}{% else %}{{ x }}{% endif %}
 {% endmacro %}
 
 {# A date or timestamp as seconds since 1970. `epoch` gives NULL for the infinite ones. #}

@@ -9,6 +9,7 @@ import pytest
 
 from dbmine.core.plans import StreamShape
 from dbmine.core.registry import FUNCTIONS
+from dbmine.core.templates import literal
 from dbmine.engine import runs
 from dbmine.engine.run import LiveRun
 from tests.contract.examples import ALL, WITH_SOURCE, over, same
@@ -35,16 +36,13 @@ def test_many_threads_may_call_at_once(shop, example):
 
 @over(example for example in WITH_SOURCE if example.takes("group_by"))
 def test_each_group_gets_the_answer_of_its_own_rows(shop, example):
-    shop.execute(
-        f"CREATE TABLE mixed AS SELECT ['a', 'b', NULL][rowid // 100 % 3 + 1] AS \"g 1\", * FROM {example.table}"
-    )
+    keys = "['a', 'A', NULL][rowid // 100 % 3 + 1] COLLATE NOCASE"  # values that differ by case stay apart
+    shop.execute(f'CREATE TABLE mixed AS SELECT {keys} AS "g 1", * FROM {example.table}')
     grouped = shop.sql(example.on("mixed").with_option("group_by", "['G 1']").sql)
     assert grouped.columns[0] == "g 1"
     found = grouped.fetchall()
-    for key in ("a", "b", None):
-        part = (
-            f"""SELECT * EXCLUDE ("g 1") FROM mixed WHERE "g 1" IS NOT DISTINCT FROM {f"'{key}'" if key else "NULL"}"""
-        )
+    for key in ("a", "A", None):
+        part = f'SELECT * EXCLUDE ("g 1") FROM mixed WHERE ascii("g 1") IS NOT DISTINCT FROM ascii({literal(key)})'
         assert same([row[1:] for row in found if row[0] == key], rows(shop, example.on(part).sql)), key
 
 
