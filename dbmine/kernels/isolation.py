@@ -1,13 +1,15 @@
 """Grows isolation trees, and measures paths in them. NaN is missing, and infinity an unknown level."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dbmine.kernels.compiling import Floats, Ints, inner, kernel
+from dbmine.kernels.compiling import Floats, Ints, Words, inner, kernel
 
-_TILE = 64  # rows that go down a tree abreast, so that none waits for its own last step
+Columns: TypeAlias = NDArray[np.uint32]
+
+_TILE = 72  # rows that lie column by column, in the cache, while they go down all trees
 _DEEPEST = 64
 
 
@@ -17,7 +19,7 @@ class Trees(NamedTuple):
     Values above a node's cut go right. At and below an early leaf the cut is infinite, so all paths are equally long.
     """
 
-    columns: NDArray[np.uint32]
+    columns: Columns
     cuts: Floats
     right_shares: Floats  # of the sample's rows that have a value there
     surprises: Floats  # the logarithm of the odds of going left
@@ -25,7 +27,7 @@ class Trees(NamedTuple):
 
 
 @kernel
-def grow(samples: NDArray[np.float64], draws: Floats, averages: Floats, trees: Trees, stop: Ints) -> None:
+def grow(samples: Floats, draws: Floats, averages: Floats, trees: Trees, stop: Ints) -> None:
     """Each node has two `draws` from 0 to 1: for one of the columns that vary in it, and for its cut.
 
     A row without a value follows the greater number, or else goes left.
@@ -98,8 +100,8 @@ def _split(sample: Floats, own: Ints, column: int, draw: float) -> tuple[float, 
 @kernel
 def add_lengths(rows: Floats, trees: Trees, out: Floats, stop: Ints) -> None:
     """Adds each row's path length in each tree to `out`."""
-    values, width, leaves = rows.reshape(-1), rows.shape[1], trees.cuts.shape[1]
-    plain, firsts, nodes = np.empty(_TILE, np.int64), np.empty(_TILE, np.uint64), np.empty(_TILE, np.uint64)
+    width, leaves, nodes = rows.shape[1], np.uint64(trees.cuts.shape[1]), np.empty(_TILE, np.uint64)
+    tile, plain, sums = np.zeros((width, _TILE)), np.empty(_TILE, np.int64), np.empty(_TILE)
     waiting, weights = np.empty(_DEEPEST, np.int64), np.empty(_DEEPEST)
     row = 0
     while row < len(rows) and not stop[0]:
@@ -107,32 +109,39 @@ def add_lengths(rows: Floats, trees: Trees, out: Floats, stop: Ints) -> None:
         while row < len(rows) and count < _TILE:
             is_plain = True
             for column in range(width):
+                tile[column, count] = rows[row, column]
                 is_plain &= rows[row, column] < np.inf
             if is_plain:
-                plain[count], firsts[count] = row, row * width
+                plain[count], sums[count] = row, 0.0
                 count += 1
             else:
                 out[row] += _forked_lengths(rows[row], trees, waiting, weights)
             row += 1
         for tree in range(len(trees.cuts)):
-            _descend(values, firsts[:count], trees.columns[tree], trees.cuts[tree], nodes)
+            _descend(tile, count, trees.columns[tree], trees.cuts[tree], nodes)
             for at in range(count):
-                out[plain[at]] += trees.lengths[tree, nodes[at] - np.uint64(leaves)]
+                sums[at] += trees.lengths[tree, nodes[at] - leaves]
+        for at in range(count):
+            out[plain[at]] += sums[at]
 
 
 @inner
-def _descend(
-    values: Floats, firsts: NDArray[np.uint64], columns: NDArray[np.uint32], cuts: Floats, nodes: NDArray[np.uint64]
-) -> None:
-    """Unsigned indices spare the checks for negative ones."""
-    for at in range(len(firsts)):
-        nodes[at] = 1
-    level = 1
-    while level < len(cuts):
-        for at in range(len(firsts)):
+def _descend(tile: Floats, count: int, columns: Columns, cuts: Floats, nodes: Words) -> None:
+    """The rows go abreast, so that none waits for its own last step. Unsigned indices need no test of their sign."""
+    root, cut = tile[columns[1]], cuts[1]
+    for at in range(count):
+        nodes[at] = 2 + (root[at] > cut)
+    if len(cuts) > 2:  # two nodes are quicker tried both, in a vector's lanes
+        left, right, left_cut, right_cut = tile[columns[2]], tile[columns[3]], cuts[2], cuts[3]
+        for at in range(count):
+            if_left, if_right = 4 + (left[at] > left_cut), 6 + (right[at] > right_cut)
+            nodes[at] = if_left if nodes[at] == 2 else if_right
+    first = 4
+    while first < len(cuts):
+        for at in range(count):
             node = nodes[at]
-            nodes[at] = node + node + np.uint64(values[firsts[at] + columns[node]] > cuts[node])
-        level *= 2
+            nodes[at] = node + node + np.uint64(tile[columns[node], at] > cuts[node])
+        first *= 2
 
 
 @inner
