@@ -1199,6 +1199,62 @@ def to_sql(
         FROM dbmine.to_sql('churn', dialect := 'postgres')
     """
 
+def cluster_outliers(
+    source: SourceLike,
+    k: int | None = None,
+    *,
+    threshold: float | None = None,
+    small_fraction: float = 0.05,
+    size_ratio: float = 5.0,
+    seed: int = 0,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    top: int | None = None,
+    fit_on: SourceLike | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Flag the rows that lie far from the centre of their cluster, or in a small cluster far from the large ones.
+
+    The clusters are those of `kmeans`, or with categories of `kprototypes`, from three starts. The smallest are small
+    for as long as they keep to `small_fraction` and `size_ratio`; so is a lone row, unless `small_fraction` is 0.
+    Clusters of one size are small together or not at all.
+
+    A row's score is its distance from the nearest centre of a large cluster, over the mean distance of that cluster's
+    own rows (CBLOF, unweighted). Where those are all equal, the mean over all rows serves. By default scores above 1 +
+    3 over the root of the number of columns are flagged. For the rows of large clusters, that cut-off rises where it
+    would make over 3% of the rows outliers, and more than five.
+
+    A row with gaps is measured by the values that it has. One without any gets NULLs, as does a group with fewer than
+    three rows, or `k`, to judge by. Time grows in line with the rows.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters. By default 8, or the root of half the rows if less.
+        threshold: Flags every score above this.
+        small_fraction: The share of the rows that small clusters hold at most.
+        size_ratio: How many times larger than a small cluster the largest is at least.
+        seed: The same seed gives the same result.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        top: Flags this many rows of each group, whatever the cut-off. Of equals, the earlier.
+        fit_on: Judges the rows against those of this source, and not against each other.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source with `outlier_score`, `is_outlier` and, for outliers, `reason`.
+
+    Example:
+        FROM dbmine.cluster_outliers('customers', exclude := ['customer_id'])
+    """
+
 def deviation_outliers(
     source: SourceLike,
     *,

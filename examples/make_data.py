@@ -1,6 +1,7 @@
 """Generates the example data, which is made up: `python examples/make_data.py`."""
 
 import csv
+import datetime
 import itertools
 import math
 import random
@@ -59,6 +60,35 @@ def scored(chance):
         yield customer_id, plan, churned, str(score >= 0.5).lower(), score, spend, usual_spend
 
 
+def shoppers(chance):
+    """Of four kinds, by the days since their last order, their orders a year, their usual basket and its discount."""
+    kinds = [(12, 40, 35, 0.05), (30, 8, 190, 0.04), (25, 16, 45, 0.35), (260, 3, 50, 0.1)]
+    for shopper_id in range(1, 501):
+        days, count, basket, discount = (
+            usual * chance.lognormvariate(0, 0.2) for usual in chance.choices(kinds, [4, 2, 3, 2])[0]
+        )
+        yield shopper_id, round(days), round(count), round(basket, 2), round(discount, 2)
+
+
+def payments(chance):
+    """Two months of card payments. In the last three days, every 20th is planted fraud of one of three kinds."""
+    habits = [(card, chance.choice([15, 30, 60, 400]), chance.choice(["DE", "FR", "NL"])) for card in range(101, 113)]
+    for number in range(1200):
+        card, usual, country = chance.choice(habits)
+        day = datetime.date(2025, 3, 1) + datetime.timedelta(number // 20)
+        amount, hour, distance = usual * chance.uniform(0.4, 1.6), chance.randint(8, 21), chance.uniform(0, 25)
+        if is_fraud := number >= 1140 and number % 20 == 7:
+            match number // 20 % 3:
+                case 0:  # ordinary for others, but not for this card
+                    card, usual, country = min(habits, key=lambda habit: habit[1])
+                    amount = 420
+                case 1:
+                    hour, distance, country = 3, 9400, "BR"
+                case 2:
+                    amount = 4800
+        yield number + 1, card, day, hour, round(amount, 2), round(distance, 1), country, str(is_fraud).lower()
+
+
 def write_csv(name, header, rows):
     with (HERE / name).open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([header, *rows])
@@ -75,3 +105,7 @@ if __name__ == "__main__":
     write_csv("signups.csv", columns, signups(random.Random(2)))
     columns = ["customer_id", "plan", "churned", "prediction", "score", "spend", "predicted_spend"]
     write_csv("scored.csv", columns, scored(random.Random(3)))
+    columns = ["shopper_id", "days_since_order", "orders", "basket", "discount"]
+    write_csv("shoppers.csv", columns, shoppers(random.Random(4)))
+    columns = ["payment_id", "card", "day", "hour", "amount", "km_from_home", "country", "is_fraud"]
+    write_csv("payments.csv", columns, payments(random.Random(5)))

@@ -138,4 +138,4 @@ def contrasts(points: "Points", history: "Points", rows: NDArray[np.int64], usua
     def contrast(row: int, axis: int) -> str:
         return f"{points.fact(axis, values[row, axis])} against {history.shown(axis, usual[row, axis], rounded=True)}"
 
-    return strongest(points.metric.parts(points.scaling.apply(values), points.scaling.apply(usual)), contrast)
+    return strongest(history.metric.parts(points.scaling.apply(values), points.scaling.apply(usual)), contrast)

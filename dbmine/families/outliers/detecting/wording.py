@@ -33,4 +33,6 @@ def departures(history: Points, values: Floats, parts: Floats, means: Floats, sp
         count, total = history.level_counts[axis - width][int(value)], history.raw.extent.counts[axis]
         return f"{history.fact(axis, value)} is in {f'{count:,}' if count else 'none'} of {total:,.0f} rows"
 
-    return strongest(np.where(np.isnan(values), 0, parts), departure)
+    parts = np.where(np.isnan(values), 0, parts)
+    is_ordinary = (np.abs(values - means) < spreads) & (np.arange(len(means)) < width)
+    return strongest(np.where(is_ordinary & (parts < parts.max(axis=1, keepdims=True)), 0, parts), departure)
