@@ -78,6 +78,62 @@ def agglomerative(
         FROM dbmine.agglomerative('customers', 4, exclude := ['customer_id'])
     """
 
+def birch(
+    source: SourceLike,
+    k: int | None = None,
+    *,
+    threshold: float | None = None,
+    branching: int = 50,
+    max_subclusters: int | None = None,
+    order_by: Iterable[str] | None = None,
+    output: Literal['rows', 'centers', 'model', 'tree'] = 'rows',
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Cluster any number of rows in two passes, through a small tree that sums them up (BIRCH).
+
+    Each row descends to the nearest subcluster, the first of equals, and joins it if their radius (the root of the
+    mean squared distance to the centroid) stays within `threshold`. When the tree outgrows `max_subclusters`, it is
+    rebuilt with a larger threshold. Ward's method then joins the subclusters, weighted by their rows, into `k`
+    clusters, and each row gets the cluster of the nearest subcluster. The result depends on the order of the rows.
+
+    Without `k`, the subclusters are the clusters if you give `threshold`. If you give neither, `k` is the number from
+    2 to 30 after which the height of Ward's merges rises by the greatest factor.
+
+    Time is linear in the rows, and at worst quadratic in the subclusters. The rows need not fit in memory.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters.
+        threshold: The greatest radius of a subcluster. By default it starts at 0. Giving it leaves the
+            numbers unscaled.
+        branching: The most entries of a node.
+        max_subclusters: The size of the tree. By default 1,000 or ten times `k`, or with `threshold` as
+            many as memory holds.
+        order_by: Takes the rows in the ascending order of these columns, with NULL last, and else in
+            the source's. They are no features unless `columns` names them.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`. `tree` is the whole hierarchy.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source with `cluster`, or what `output` says. `tree` has a row for each clustering feature, level by
+        level: `node`, `parent`, `depth`, `count`, `radius`, a subcluster's `cluster`, and the centroid in the data's
+        units. A model's `statistics` has `subclusters`, `rebuilds` and the last `threshold`.
+
+    Example:
+        FROM dbmine.birch('customers', 3, order_by := ['customer_id'])
+    """
+
 def choose_k(
     source: SourceLike,
     max_k: int = 10,
@@ -199,6 +255,62 @@ def cluster_quality(
         FROM dbmine.cluster_quality('customers', 'plan', truth := 'region', exclude := ['customer_id'])
     """
 
+def cobweb(
+    source: SourceLike,
+    *,
+    depth: int = 1,
+    acuity: float | None = None,
+    cutoff: float = 0.0,
+    order_by: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    output: Literal['rows', 'centers', 'model', 'tree'] = 'rows',
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Grow a tree of concepts from categories and numbers, row by row, and find the number of clusters (COBWEB).
+
+    At each node a row joins the best child, founds a new one, merges the two best, or splits the best into its
+    children: whichever gives the highest category utility, and of equals the first in that order. Numbers count as in
+    CLASSIT, by 1 over their standard deviation. A column is judged on the rows that have it. The result depends on
+    the order of the rows, and is poorest if like rows come together.
+
+    `cluster` is the concept at `depth` to which the finished tree sorts the row, as `predict` does. So equal rows share
+    a cluster, and its size may differ a little from the `count` of rows that formed the concept.
+
+    A row costs columns x children x the tree's height. The tree may have two concepts for each row, and must fit in
+    memory.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        depth: The level of the tree whose concepts are the clusters.
+        acuity: The least standard deviation of a scaled number in a concept. By default a quarter of
+            its column's.
+        cutoff: A leaf takes a row in unless the category utility of keeping them apart is above this.
+        order_by: Takes the rows in the ascending order of these columns, with NULL last, and else in
+            the source's. They are no features unless `columns` names them.
+        categorical: Numeric columns to treat as categories.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`. `tree` is the whole hierarchy.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        Every row of the source, in order, with `cluster`, or what `output` says. `tree` has a row for each concept,
+        level by level: `node`, `parent`, `depth`, `count`, the `cluster` that it lies in, and a `description` of what
+        sets it apart from its parent. A model's `statistics` has the whole tree's `concepts` and `height`.
+
+    Example:
+        FROM dbmine.cobweb('customers', order_by := ['customer_id'])
+    """
+
 def dbscan(
     source: SourceLike,
     eps: float | None = None,
@@ -314,6 +426,119 @@ def divisive(
 
     Example:
         FROM dbmine.divisive('customers', 4, exclude := ['customer_id'])
+    """
+
+def gaussian_mixture(
+    source: SourceLike,
+    k: int,
+    *,
+    covariance: Literal['full', 'diagonal', 'spherical', 'tied'] = 'full',
+    init: object = 'kmeans',
+    restarts: int = 1,
+    max_iterations: int = 300,
+    tolerance: float = 0.0001,
+    regularization: float = 1e-06,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    output: Literal['rows', 'centers', 'model'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    seed: int = 0,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Fit k Gaussians by expectation maximisation, and give each row the most probable one.
+
+    The first Gaussians are those of the clusters of k-means, or of the rows nearest to each given centre. A row with
+    gaps counts by the density of the values that it has, which makes the fit that of maximum likelihood where values
+    are missing at random. Of equally probable clusters the one that was seeded first wins. A constant column is left
+    out. `regularization` keeps the likelihood finite where a cluster collapses onto duplicates or collinear columns,
+    and a model warns of that. Only the start and `spherical` depend on `scale`.
+
+    A round costs rows x k x columns, and for `full` and `tied` times the columns again. The rows need not fit in
+    memory.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters.
+        covariance: Each cluster has its own matrix, its own variances, or one variance; or all share
+            one matrix.
+        init: The start: the clusters of `kmeans`. Or k centres in the data's units, each a list in the
+            columns' order or a struct by their names; then cluster i starts from centre i.
+        restarts: How many starts are tried. The most likely fit is kept.
+        max_iterations: The most rounds of a run.
+        tolerance: Stops once a round changes the log-likelihood by less than this for each row.
+        regularization: Adds this share of a column's variance to its variance in each cluster.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        seed: The same seed gives the same result.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        Every row of the source, in order, with `cluster` and its `probability`. `centers` has the Gaussians' means.
+        With a model, `predict` gives the `probabilities` of all clusters. Its `statistics` has `log_likelihood` in the
+        data's units, `aic`, `bic`, the number of free `parameters`, and `iterations`.
+
+    Example:
+        FROM dbmine.gaussian_mixture('customers', 3, exclude := ['customer_id', 'complaints'])
+    """
+
+def grid_clusters(
+    source: SourceLike,
+    *,
+    bins: int = 10,
+    density: float | None = None,
+    min_dimensions: int | None = None,
+    max_dimensions: int | None = None,
+    max_cells: int = 100000,
+    output: Literal['rows', 'centers', 'model', 'subspaces'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Find the dense regions of a grid, in whichever sets of columns they show (CLIQUE).
+
+    Dense cells are found level by level, as Apriori finds itemsets, and no subspace is pruned. Those of one subspace
+    that share a face make a cluster, which is described by a minimal cover of maximal boxes. A row lies in no cell of
+    a column that it lacks. A constant column is left out, and one of few whole numbers has an interval for each.
+
+    A row may lie in many clusters, such as the projections of one. They are ranked by count x ln(lift), where `lift`
+    is the count over that of an even spread; of equals, that with fewer columns comes first. Going down the ranks, a
+    cluster takes its rows that are still free, if those are at least half of its rows and its lift is above 1. These
+    are numbered first, and the others after them.
+
+    Time is linear in the rows, and doubles with each dimension of the densest cluster. The grid takes `bins` bits for
+    each value.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        bins: How many intervals of equal width each column has.
+        density: The least share of all rows in a dense cell. By default 2 / `bins`², and at least 5
+            rows.
+        min_dimensions: The fewest columns of a cluster. By default 2, if there are two.
+        max_dimensions: The most columns of a cluster.
+        max_cells: Refuses as soon as more cells than this are dense.
+        output: `rows` adds to the source, `centers` sums each `cluster` up, `model` is for `predict`,
+            and `subspaces` lists all clusters.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        Every row of the source, in order, with the `cluster` that took it, or -1, and the list of all `clusters` that
+        it lies in. `subspaces` has a row for each of those: `cluster`, its columns as `subspace`, `count`, `cells`,
+        `lift`, whether it took rows (`is_assigned`), a rounded `description`, and the exact `condition` in SQL.
+
+    Example:
+        FROM dbmine.grid_clusters('customers', bins := 6, exclude := ['customer_id', 'complaints'])
     """
 
 def kmeans(

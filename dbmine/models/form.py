@@ -30,6 +30,7 @@ class Form(abc.ABC):
     name: ClassVar[str]  # that of its module in models/forms/, which calls the class FORM too
     # Whether `expressions` gives logarithms of odds, and not probabilities.
     gives_logits: ClassVar[bool] = False
+    needs_a_number: ClassVar[bool] = False  # whether its SQL must be kept from rows that have none, which get NULL
     schema: Schema
 
     @classmethod

@@ -99,7 +99,7 @@ def clustered(space: Space, clusterer: Clusterer, output: str, prefix: str, rows
     """The plan of one of the `Output`s. The clusterer is called for each group that has points."""
     if output == "model":
         refuse_clashes(space.groups, format.COLUMNS, "rename it")
-        features = Features(_TARGET, True, space.columns, space.numbers, space.categories)
+        features = features_of(space)
         context = {"features": features, "format": format.FORMAT}
         algorithm = functools.partial(_models, space, clusterer, features)
         return plans.points_plan(space, algorithm, format.WRITTEN, "points/model.sql", context)
@@ -107,6 +107,10 @@ def clustered(space: Space, clusterer: Clusterer, output: str, prefix: str, rows
         outputs = around_centre(space, prefix, ["cluster", "count", "diameter"], ["description"])
         return tabulated(space, functools.partial(_centres, clusterer), CENTRES, outputs)
     return plans.beside_rows(space, functools.partial(_rows, space, clusterer, rows), rows, prefix)
+
+
+def features_of(space: Space) -> Features:
+    return Features(_TARGET, True, space.columns, space.numbers, space.categories)
 
 
 def tabulated(

@@ -61,11 +61,10 @@ class Nearest(Form):
     @classmethod
     def scoring(cls, forms: Sequence[Self]) -> Scoring:
         def score(form: Self, points: Floats) -> Floats:
-            scores = np.zeros((form.schema.outputs, len(points)))
             found = form._nearest(points)
             places, distances = found.places[:, 0], found.distances[:, 0]
             is_near = (places >= 0) & (distances <= form.reach * (1 + REACH_SLACK))
-            scores[np.where(is_near, np.append(form.classes, 0)[places], 0), np.arange(len(points))] = 1
+            scores = certainly(np.where(is_near, np.append(form.classes, 0)[places], 0), form.schema.outputs)
             if form.reach == np.inf:
                 scores[:, ~is_near] = np.nan
             return scores
@@ -147,6 +146,13 @@ def by_model(forms: Sequence[F], score: Callable[[F, Floats], Floats]) -> Scorin
         return scores
 
     return scoring
+
+
+def certainly(places: NDArray[np.integer], count: int) -> Floats:
+    """The probabilities of `count` classes for rows that are sure to have these."""
+    probabilities = np.zeros((count, len(places)))
+    probabilities[places, np.arange(len(places))] = 1
+    return probabilities
 
 
 def as_points(numbers: Floats, codes: Codes) -> Floats:

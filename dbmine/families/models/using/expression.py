@@ -10,7 +10,16 @@ _LEAST_SCORE = -1e290  # which can still be multiplied by TIE_STEPS
 
 def expressions(form: Form, dialect: str, decision: Decision, common: Schema) -> dict[str, str]:
     """`expression`, and `score` if a class is positive. The decision is about the classes of `common`."""
-    sql, target = Spelling(form.schema, dialect), form.schema.features.target
+    sql = Spelling(form.schema, dialect)
+    found = _unguarded(sql, form, decision, common)
+    if not form.needs_a_number:
+        return found
+    numbers = ", ".join(map(sql.finite, range(len(form.schema.features.numbers))))
+    return {name: f"CASE WHEN coalesce({numbers}) IS NOT NULL THEN {own} END" for name, own in found.items()}
+
+
+def _unguarded(sql: Spelling, form: Form, decision: Decision, common: Schema) -> dict[str, str]:
+    target = form.schema.features.target
     if not common.classes:
         (value,) = form.expressions(sql)
         return {"expression": sql.construct("instant", value, target.type) if target.is_temporal else value}

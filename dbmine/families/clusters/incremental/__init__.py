@@ -1,0 +1,1 @@
+"""Clusterers that take rows one by one into a tree."""

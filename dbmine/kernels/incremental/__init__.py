@@ -1,0 +1,1 @@
+"""The trees that take rows one by one: BIRCH's and COBWEB's."""

@@ -1,0 +1,1 @@
+"""The two steps of expectation maximisation for Gaussians."""
