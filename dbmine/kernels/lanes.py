@@ -40,6 +40,18 @@ def _load(_typing: Any, array: Any, _place: Any) -> Any:
     return _TYPE(array, types.int64), generate
 
 
+def _load_some(_typing: Any, array: Any, _place: Any, _count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(64), LANES)
+        count = builder.insert_element(wide(None), args[2], cgutils.int32_t(0))
+        mask = builder.icmp_signed("<", wide([*range(LANES)]), builder.shuffle_vector(count, count, _PLACES(None)))
+        values = [_address(context, builder, signature, args), cgutils.int32_t(8), mask, _VECTOR(None)]
+        kind = ir.FunctionType(_VECTOR, [value.type for value in values])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.masked.load.v8f64.p0"), values)
+
+    return _TYPE(array, types.int64, types.int64), generate
+
+
 def _store(_typing: Any, array: Any, _place: Any, _lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=8)
@@ -55,15 +67,19 @@ def _spread(_typing: Any, _value: Any) -> Any:
     return _TYPE(types.float64), generate
 
 
-def _least(_typing: Any, _lanes: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        lanes, half = args[0], LANES // 2
-        while half:
-            others = builder.shuffle_vector(lanes, lanes, _PLACES([place ^ half for place in range(LANES)]))
-            lanes, half = builder.select(builder.fcmp_ordered("<", lanes, others), lanes, others), half // 2
-        return builder.extract_element(lanes, cgutils.int32_t(0))
+def _folding(join: Callable[[Any, Any, Any], Any]) -> Callable[[Lanes], float]:
+    def fold(_typing: Any, _lanes: Any) -> Any:
+        def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            lanes, half = args[0], LANES // 2
+            while half:
+                others = builder.shuffle_vector(lanes, lanes, _PLACES([place ^ half for place in range(LANES)]))
+                lanes, half = join(builder, lanes, others), half // 2
+            return builder.extract_element(lanes, cgutils.int32_t(0))
 
-    return types.float64(_TYPE), generate
+        return types.float64(_TYPE), generate
+
+    folded: Callable[[Lanes], float] = intrinsic(fold)
+    return folded
 
 
 def _choice(comparison: str) -> Callable[[Lanes, Lanes, Lanes, Lanes], Lanes]:
@@ -96,8 +112,11 @@ _define(operator.mul, "fmul")
 
 # The place counts through a C-contiguous array as if it were flat, and is not checked.
 load: Callable[[Floats, int], Lanes] = intrinsic(_load)
+# Reads no more than so many values, and has 0 in the other lanes.
+load_some: Callable[[Floats, int, int], Lanes] = intrinsic(_load_some)
 store: Callable[[Floats, int, Lanes], None] = intrinsic(_store)
 spread: Callable[[float], Lanes] = intrinsic(_spread)
-least: Callable[[Lanes], float] = intrinsic(_least)
+least = _folding(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+sum_of = _folding(lambda builder, a, b: builder.fadd(a, b))
 # Lane by lane, the third argument where the first two compare so, and else the fourth. With NaN no comparison holds.
 if_less, if_equal, if_unequal = _choice("<"), _choice("=="), _choice("!=")

@@ -2,46 +2,68 @@
 
 import numpy as np
 
-from dbmine.kernels.compiling import Floats, Ints, kernel
+from dbmine.kernels.compiling import Floats, Ints, helper, kernel
 
-_TILE = 64
+_TILE, _RUN = 64, 512
 
 
 @kernel
 def place_rows(columns: Floats, slots: Ints, out: Floats) -> None:
     """out[slots] = columns.T"""
     for first in range(0, len(slots), _TILE):
+        own = slots[first : first + _TILE]
         for column in range(len(columns)):
-            for row in range(first, min(first + _TILE, len(slots))):
-                out[slots[row], column] = columns[column, row]
+            values = columns[column, first : first + _TILE]
+            for row in range(len(own)):
+                out[np.uint64(own[row]), column] = values[row]
 
 
 @kernel
 def survey(block: Floats) -> Floats:
     """Of each column: how many values it has, their sum, the least and the greatest."""
-    found = np.empty((4, block.shape[1]))
-    for column in range(block.shape[1]):
-        count, total, least, greatest = 0, 0.0, np.inf, -np.inf
-        for row in range(len(block)):
-            value = block[row, column]
-            if not np.isnan(value):
-                count, total, least, greatest = count + 1, total + value, min(least, value), max(greatest, value)
-        found[0, column], found[1, column], found[2, column], found[3, column] = count, total, least, greatest
+    values, width, run = block.ravel(), block.shape[1], _run(block)
+    counts, sums, least, greatest = np.zeros(run), np.zeros(run), np.full(run, np.inf), np.full(run, -np.inf)
+    for start in range(0, len(values), run):
+        own = values[start : start + run]
+        for at in range(len(own)):
+            value = own[at]
+            counts[at] += 1.0 if value == value else 0.0
+            sums[at] += value if value == value else 0.0
+            least[at] = value if value < least[at] else least[at]
+            greatest[at] = value if value > greatest[at] else greatest[at]
+    found = np.empty((4, width))
+    for column in range(width):
+        count, total, low, high = 0.0, 0.0, np.inf, -np.inf
+        for at in range(column, run, width):
+            count, total, low, high = count + counts[at], total + sums[at], min(low, least[at]), max(high, greatest[at])
+        found[0, column], found[1, column], found[2, column], found[3, column] = count, total, low, high
     return found
 
 
 @kernel
 def deviations(block: Floats, centres: Floats, factors: Floats) -> Floats:
     """Of each column's (value - centre) * factor: the sum of magnitudes, and that of squares."""
-    found = np.empty((2, block.shape[1]))
-    for column in range(block.shape[1]):
-        magnitudes, squares = 0.0, 0.0
-        for row in range(len(block)):
-            deviation = (block[row, column] - centres[column]) * factors[column]
-            if not np.isnan(deviation):
-                magnitudes, squares = magnitudes + abs(deviation), squares + deviation * deviation
-        found[0, column], found[1, column] = magnitudes, squares
+    values, width, run = block.ravel(), block.shape[1], _run(block)
+    magnitudes, squares, middles, scales = np.zeros(run), np.zeros(run), np.empty(run), np.empty(run)
+    for at in range(run):
+        middles[at], scales[at] = centres[at % width], factors[at % width]
+    for start in range(0, len(values), run):
+        own = values[start : start + run]
+        for at in range(len(own)):
+            size = abs(own[at] - middles[at]) * scales[at]
+            size = size if size == size else 0.0
+            magnitudes[at], squares[at] = magnitudes[at] + size, squares[at] + size * size
+    found = np.zeros((2, width))
+    for at in range(run):
+        found[0, at % width] += magnitudes[at]
+        found[1, at % width] += squares[at]
     return found
+
+
+@helper
+def _run(block: Floats) -> int:
+    """How many values, in whole rows, make a loop long enough to vectorise however narrow the rows are."""
+    return int(block.shape[1] * max(_RUN // block.shape[1] // 16 * 16, 4))
 
 
 @kernel

@@ -55,40 +55,45 @@ def reassign(
 ) -> int:
     """Of equally near centres the first wins. Returns how many points moved. Labels and margins start as zeros."""
     count, size = drift.shape[1], min(_BATCH, len(points))
-    rows, found, spare = np.empty(size + 1, np.int64), np.empty((size, 3)), np.empty((4, len(tiles), LANES))
+    rows, found, spare = np.empty(size, np.int64), np.empty((3, size)), np.empty((4, len(tiles), LANES))
     # For each team: which of the rows it is tried for, and the cost at its nearest centre.
-    tried, sizes, nearest = np.empty((count, size + 4), np.int64), np.empty(count, np.int64), np.empty((count, size))
+    tried, sizes, nearest = (
+        np.empty((count, size + 4), np.int64),
+        np.empty(count, np.int64),
+        np.empty((count, size + 4)),
+    )
     moved = row = 0
     while row < len(points) and not stop[0]:
         row, doubtful = _find_doubtful(labels, margins, drift, row, rows)
         _enlist(points, labels, margins, teams, drift, rows, doubtful, tried, sizes, found)
         for team in range(count):
             _try_team(points, rows, tiles, team, measure, tried, sizes, spare, nearest, found)
-        for slot in range(doubtful):
-            own, old, new = rows[slot], labels[rows[slot]], int(found[slot, _LABEL])
-            found[slot, _BEST] = np.sqrt(found[slot, _BEST])
-            if is_first or new != old:
-                labels[own], moved = new, moved + 1
-                enter(points, own, 1.0, centres, new, measure, starts, tally)
-                if not is_first:
-                    enter(points, own, -1.0, centres, old, measure, starts, tally)
-                    for team in range(count):  # the new centre is no further than the old, so these still hold
-                        margins[own, team] = _margin(margins[own, team], drift[old, team], drift[new, team])
-        _renew_margins(rows, labels, teams, drift, tried, sizes, nearest, found, margins)
+        moved += _move(
+            points, rows[:doubtful], found, is_first, centres, drift, measure, starts, labels, margins, tally
+        )
+        _renew_margins(rows[:doubtful], labels, teams, drift, tried, sizes, nearest, found, margins)
     return moved
 
 
 @inner
 def _find_doubtful(labels: Codes, margins: Margins, drift: Floats, start: int, rows: Ints) -> tuple[int, int]:
-    """Fills `rows` but for its last entry. Returns the row to go on from, and how many it found."""
-    row, count = start, 0
-    while row < len(labels) and count < len(rows) - 1:
-        at, label = np.uint64(row), np.uint32(labels[np.uint64(row)])
-        is_doubtful = margins[at, 0] <= drift[label, 0]
-        for team in range(1, drift.shape[1]):
-            is_doubtful |= margins[at, team] <= drift[label, team]
-        rows[np.uint64(count)] = row
-        row, count = row + 1, count + is_doubtful
+    """Fills at least half of `rows`. Returns the row to go on from, and how many it found."""
+    row, count, teams = start, 0, drift.shape[1]
+    while row < len(labels) and 2 * count < len(rows):
+        end = min(len(labels), row + len(rows) - count)  # all of which would fit
+        if teams == 1:
+            for own in range(row, end):
+                at = np.uint64(own)
+                rows[np.uint64(count)] = own
+                count += int(margins[at, 0] <= drift[np.uint32(labels[at]), 0])
+        else:
+            for own in range(row, end):
+                at, is_doubtful = np.uint64(own), False
+                for team in range(teams):
+                    is_doubtful |= bool(margins[at, team] <= drift[np.uint32(labels[at]), team])
+                rows[np.uint64(count)] = own
+                count += is_doubtful
+        row = end
     return row, count
 
 
@@ -109,10 +114,13 @@ def _enlist(
     for slot in range(doubtful):
         prefetch(points, rows[slot] * points.shape[1])
         prefetch(points, (rows[slot] + 1) * points.shape[1] - 1)
-        found[slot, _BEST], found[slot, _LABEL] = np.inf, np.inf
+        found[_BEST, slot], found[_LABEL, slot] = np.inf, np.inf
     for team in range(len(sizes)):
         size = 0
         for slot in range(doubtful):
+            if len(sizes) == 1:
+                tried[team, slot], size = slot, slot + 1
+                continue
             row = np.uint64(rows[slot])
             label = np.uint32(labels[row])
             tried[team, np.uint64(size)] = slot
@@ -144,12 +152,12 @@ def _try_team(
             store(spare, (tile * 4 + 1) * LANES, costs[1])
             store(spare, (tile * 4 + 2) * LANES, costs[2])
             store(spare, (tile * 4 + 3) * LANES, costs[3])
-        for place in range(min(4, sizes[team] - first)):
+        for place in range(4):  # a row that fills the four up beats nothing
             best, label, second = _two_nearest(spare, place, tiles, team * count, count)
-            slot = np.uint64(slots[first + place])
-            nearest[team, first + place] = best
-            if best < found[slot, _BEST] or (best == found[slot, _BEST] and label < found[slot, _LABEL]):
-                found[slot, _BEST], found[slot, _LABEL], found[slot, _SECOND] = best, label, second
+            slot = np.uint64(slots[np.uint64(first + place)])
+            nearest[team, np.uint64(first + place)] = best
+            if best < found[_BEST, slot] or (best == found[_BEST, slot] and label < found[_LABEL, slot]):
+                found[_BEST, slot], found[_LABEL, slot], found[_SECOND, slot] = best, label, second
 
 
 @inlined
@@ -171,6 +179,33 @@ def _numbers(tiles: Floats, tile: int) -> Lanes:
 
 
 @inner
+def _move(
+    points: Floats,
+    rows: Ints,
+    found: Floats,
+    is_first: bool,
+    centres: Floats,
+    drift: Floats,
+    measure: Measure,
+    starts: Ints,
+    labels: Codes,
+    margins: Margins,
+    tally: Floats,
+) -> int:
+    moved = 0
+    for slot in range(len(rows)):
+        row, old, new = rows[slot], labels[np.uint64(rows[slot])], int(found[_LABEL, slot])
+        if is_first or new != old:
+            labels[np.uint64(row)], moved = new, moved + 1
+            enter(points, row, 1.0, centres, new, measure, starts, tally)
+            if not is_first:
+                enter(points, row, -1.0, centres, old, measure, starts, tally)
+                for team in range(drift.shape[1]):  # the new centre is no further than the old, so these still hold
+                    margins[row, team] = _margin(margins[row, team], drift[old, team], drift[new, team])
+    return moved
+
+
+@inner
 def _renew_margins(
     rows: Ints,
     labels: Codes,
@@ -182,13 +217,23 @@ def _renew_margins(
     found: Floats,
     margins: Margins,
 ) -> None:
+    _take_roots(found[_BEST], len(rows))
+    _take_roots(found[_SECOND], len(rows))
     for team in range(len(sizes)):
+        _take_roots(nearest[team], sizes[team] if len(sizes) > 1 else 0)
         for place in range(sizes[team]):
             slot = np.uint64(tried[team, place])
             row = np.uint64(rows[slot])
-            label, second, other = np.uint32(labels[row]), found[slot, _SECOND], nearest[team, place]
-            rival = np.sqrt(second if teams[label] == team else other)
-            margins[row, team] = _margin(rival, found[slot, _BEST], drift[label, team])
+            label, second, other = np.uint32(labels[row]), found[_SECOND, slot], nearest[team, place]
+            margins[row, team] = _margin(
+                second if teams[label] == team else other, found[_BEST, slot], drift[label, team]
+            )
+
+
+@inlined
+def _take_roots(costs: Floats, count: int) -> None:
+    for place in range(count):
+        costs[place] = np.sqrt(costs[place])
 
 
 @inlined

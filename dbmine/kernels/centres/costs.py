@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from dbmine.kernels.compiling import Codes, Floats, Ints, inlined, kernel
-from dbmine.kernels.lanes import LANES, Lanes, if_equal, if_unequal, load, spread
+from dbmine.kernels.lanes import LANES, Lanes, if_equal, if_unequal, load, load_some, spread, sum_of
 
 # How many of the columns are numbers, what an unlike category costs, and whether points have gaps.
 Measure: TypeAlias = tuple[int, float, bool]
@@ -31,17 +31,19 @@ def tile_costs(
     """Four rows at once keep the processor's adders busy."""
     numbers, mismatch, has_gaps = measure
     width = points.shape[1]
-    first, second, third, fourth = points[rows[0]], points[rows[1]], points[rows[2]], points[rows[3]]
+    first, second = points[np.uint64(rows[0])], points[np.uint64(rows[1])]
+    third, fourth = points[np.uint64(rows[2])], points[np.uint64(rows[3])]
     start, zero, unlike = tile * (width + EXTRA_ROWS) * LANES, spread(0.0), spread(mismatch)
     a = b = c = d = load(tiles, start + width * LANES)
-    for column in range(numbers):
+    # One loop for both would run out of registers.
+    for column in range(0 if has_gaps else numbers):
         values = load(tiles, start + column * LANES)
-        p, q = values - spread(first[column]), values - spread(second[column])
-        r, s = values - spread(third[column]), values - spread(fourth[column])
-        if has_gaps:
-            p, q = if_equal(p, p, p, zero), if_equal(q, q, q, zero)
-            r, s = if_equal(r, r, r, zero), if_equal(s, s, s, zero)
-        a, b, c, d = a + p * p, b + q * q, c + r * r, d + s * s
+        a, b = _plus_square(a, values - spread(first[column])), _plus_square(b, values - spread(second[column]))
+        c, d = _plus_square(c, values - spread(third[column])), _plus_square(d, values - spread(fourth[column]))
+    for column in range(numbers if has_gaps else 0):
+        values = load(tiles, start + column * LANES)
+        a, b = _plus_known(a, values - spread(first[column])), _plus_known(b, values - spread(second[column]))
+        c, d = _plus_known(c, values - spread(third[column])), _plus_known(d, values - spread(fourth[column]))
     for place in range(width - numbers):
         at = np.uint64(numbers + place)
         values = load(tiles, start + (numbers + place) * LANES)
@@ -53,12 +55,31 @@ def tile_costs(
 
 
 @inlined
+def _plus_square(total: Lanes, gaps: Lanes) -> Lanes:
+    return total + gaps * gaps
+
+
+@inlined
+def _plus_known(total: Lanes, gaps: Lanes) -> Lanes:
+    return _plus_square(total, if_equal(gaps, gaps, gaps, spread(0.0)))
+
+
+@inlined
+def departures(points: Floats, row: int, centres: Floats, centre: int, column: int, numbers: int) -> Lanes:
+    """In the numbers from this column on, with 0 for a gap and beyond the last."""
+    width, left = points.shape[1], numbers - column
+    gaps = load_some(points, row * width + column, left) - load_some(centres, centre * width + column, left)
+    return if_equal(gaps, gaps, gaps, spread(0.0))
+
+
+@inlined
 def cost(points: Floats, row: int, centres: Floats, centre: int, measure: Measure) -> float:
     numbers, mismatch, _ = measure
-    total = 0.0
-    for column in range(numbers):
-        gap = points[row, column] - centres[centre, column]
-        total += gap * gap if gap == gap else 0.0
+    sums = spread(0.0)
+    for column in range(0, numbers, LANES):
+        gaps = departures(points, row, centres, centre, column, numbers)
+        sums = _plus_square(sums, gaps)
+    total = sum_of(sums)
     for column in range(numbers, points.shape[1]):
         total += mismatch if abs(points[row, column] - centres[centre, column]) > 0 else 0.0
     return total

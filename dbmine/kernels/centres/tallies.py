@@ -6,10 +6,16 @@ the count of each level. Departures keep their digits under any offset of a colu
 
 import numpy as np
 
-from dbmine.kernels.centres.costs import Measure, cost
+from dbmine.kernels.centres.costs import Measure, cost, departures
 from dbmine.kernels.compiling import Codes, Floats, Ints, inlined, inner, kernel
+from dbmine.kernels.lanes import LANES, load, spread, store
 
 COUNT, COST, DEPARTURES = range(3)
+
+
+def first_level(numbers: int) -> int:
+    """Where the levels begin in a tally. Departures are written in whole lanes."""
+    return DEPARTURES + max(2 * numbers, LANES * bool(numbers))
 
 
 @inlined
@@ -18,10 +24,12 @@ def enter(
 ) -> None:
     """`starts` says where each category's levels begin in a tally, and where the last end."""
     numbers, _, has_gaps = measure
-    tally[label, COUNT] += sign
-    for column in range(numbers):
-        departure = points[row, column] - centres[label, column]
-        tally[label, DEPARTURES + column] += sign * departure if departure == departure else 0.0
+    tally[np.uint64(label), COUNT] += sign
+    for column in range(0, numbers, LANES):
+        place = label * tally.shape[1] + DEPARTURES + column
+        store(
+            tally, place, load(tally, place) + spread(sign) * departures(points, row, centres, label, column, numbers)
+        )
     if has_gaps:
         for column in range(numbers):
             tally[label, np.uint64(DEPARTURES + numbers + column)] += sign * np.isnan(points[row, column])

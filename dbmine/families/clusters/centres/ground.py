@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from dbmine.core.jobs import Job, R
 from dbmine.kernels.centres.costs import Measure
 from dbmine.kernels.centres.seeding import PIECE
-from dbmine.kernels.centres.tallies import DEPARTURES
+from dbmine.kernels.centres.tallies import first_level
 from dbmine.proximity.matrix import Ints, Matrix
 from dbmine.proximity.metric import Floats
 
@@ -45,7 +45,7 @@ class Ground:
     @functools.cached_property
     def starts(self) -> Ints:
         """Where each category's levels begin in a tally, and where that ends."""
-        return np.cumsum([DEPARTURES + 2 * self.numbers, *self.sizes])
+        return np.cumsum([first_level(self.numbers), *self.sizes])
 
     @functools.cached_property
     def level_counts(self) -> list[Ints]:

@@ -27,7 +27,7 @@ _CENTRES = (
 def _starts(*methods: str) -> Structure:
     def accepts(given: Any) -> bool:
         if isinstance(given, list):
-            return not any(isinstance(value, list) for own in given if isinstance(own, list) for value in own)
+            return not any(list in map(type, own) for own in given if isinstance(own, list))
         return isinstance(given, str) and given.lower() in methods
 
     return Structure(", ".join(f"'{method}'" for method in methods) + " or a list of centres", accepts)
@@ -60,32 +60,39 @@ class Start:
         self._method = "" if self.is_given else str(init).lower()
         if self.is_given and len(init) != k:
             raise DbmineError(f"k is {k:,}, but init has {len(init):,} centre{'s' * (len(init) != 1)}")
-        centres = [_by_column(centre, space.columns) for centre in init] if self.is_given else []
-        self._numbers = [[_number(centre[column], column) for column in space.numbers] for centre in centres]
-        self._categories = [[centre[column] for column in space.categories] for centre in centres]
+        centres = [_in_order(centre, space.columns) for centre in init] if self.is_given else []
+        values = dict(zip(space.columns, zip(*centres, strict=True), strict=False)) if centres else {}
+        self._numbers = [_numbers(values[column], column) for column in space.numbers if values]
+        self._categories = [values[column] for column in space.categories if values]
 
     def among(self, points: "Points") -> str | Floats:
         """The name of the method, or the scaled centres."""
         if not self.is_given:
             return self._method
-        codes = [list(map(_code, values, points.space.categories, points.levels)) for values in self._categories]
-        centres = points.scaling.apply(np.hstack([np.array(self._numbers), np.array(codes)]))
+        categories = zip(self._categories, points.space.categories, points.levels, strict=True)
+        codes = [[_code(value, column, levels) for value in values] for values, column, levels in categories]
+        centres = points.scaling.apply(np.array([*self._numbers, *codes], float).T)
         if np.abs(centres).max() > _FURTHEST:
             raise DbmineError("init has a centre too far from the rows to measure")
         return centres
 
 
-def _by_column(centre: Any, columns: Sequence[Column]) -> dict[Column, Any]:
-    names = listing(column.name for column in columns)
+def _in_order(centre: Any, columns: Sequence[Column]) -> list[Any]:
+    names = (column.name for column in columns)
     if isinstance(centre, dict):
         values = {name.lower(): value for name, value in centre.items()}
         if absent := [column.name for column in columns if column.name.lower() not in values]:
-            raise DbmineError(f"a centre of init lacks {listing(absent)}; the columns are {names}")
-        return {column: values[column.name.lower()] for column in columns}
+            raise DbmineError(f"a centre of init lacks {listing(absent)}; the columns are {listing(names)}")
+        return [values[column.name.lower()] for column in columns]
     listed = centre if isinstance(centre, list) else [centre]
     if len(listed) != len(columns):
-        raise DbmineError(f"a centre of init needs a value for each of {names}, but one has {len(listed)}")
-    return dict(zip(columns, listed, strict=True))
+        raise DbmineError(f"a centre of init needs a value for each of {listing(names)}, but one has {len(listed)}")
+    return listed
+
+
+def _numbers(values: Sequence[Any], column: Column) -> Sequence[float]:
+    is_plain = not column.is_temporal and {*map(type, values)} == {float} and math.isfinite(sum(values))
+    return values if is_plain else [_number(value, column) for value in values]
 
 
 def _number(value: Any, column: Column) -> float:
