@@ -13,7 +13,8 @@ from dbmine.proximity.matrix import Ints, Matrix
 from dbmine.proximity.metric import Floats, targets
 
 _TERMS_PER_TASK = 1 << 23
-_ROWS_AT_ONCE = 64
+_TILE = 256
+_WORTH_MIRRORING = 16  # from this many columns on, copying a distance is quicker than measuring it
 
 
 class Pairs(abc.ABC):
@@ -58,12 +59,20 @@ class Measured(Pairs):
     def square(self, remedy: str) -> Floats:
         matrix = new_square(self.job, self.count, remedy)
         rows, metric = self.rows.whole(remedy), self.points.metric
-        columns, step = targets(rows), max(_TERMS_PER_TASK // rows.size, _ROWS_AT_ONCE)
+        columns, step = targets(rows), max(_TERMS_PER_TASK // rows.size, _TILE)
+
+        def fill(start: int) -> None:
+            own = slice(start, start + step)
+            if self.rows.width < _WORTH_MIRRORING:
+                metric.fill(rows[own], columns, 0, matrix[own])
+                return
+            for first in range(start, self.count, _TILE):
+                tile = np.empty((len(rows[own]), min(_TILE, self.count - first)))
+                metric.fill(rows[own], columns, first, tile)
+                matrix[own, first : first + _TILE], matrix[first : first + _TILE, own] = tile, tile.T
+
         self.job.report("measuring distances")
-        self.job.map(
-            lambda start: metric.fill(rows[start : start + step], columns, 0, matrix[start : start + step]),
-            range(0, self.count, step),
-        )
+        self.job.map(fill, range(0, self.count, step))
         np.fill_diagonal(matrix, 0)
         return _capped(self.job, matrix) if metric.has_gaps or not metric.weights.all() else matrix
 

@@ -16,7 +16,7 @@ def tree(con, arguments):
 
 
 @LINKAGES
-@pytest.mark.parametrize(("count", "width"), [(2, 1), (300, 2), (1100, 7)])
+@pytest.mark.parametrize(("count", "width"), [(2, 1), (300, 2), (1100, 7), (600, 41)])
 def test_trees_and_cuts_are_scipys(con, linkage, count, width):
     store(con, points := np.random.default_rng(count).normal(size=(count, width)) * np.arange(1, width + 1))
     scaled = hierarchy.linkage(points / points.std(axis=0), linkage)
