@@ -134,6 +134,70 @@ def birch(
         FROM dbmine.birch('customers', 3, order_by := ['customer_id'])
     """
 
+def chameleon(
+    source: SourceLike,
+    k: int,
+    *,
+    neighbors: int | None = None,
+    alpha: float = 2.0,
+    piece_size: int | None = None,
+    seed: int = 0,
+    output: Literal['rows', 'centers', 'model'] = 'rows',
+    metric: Literal['euclidean', 'manhattan', 'chebyshev', 'minkowski', 'cosine', 'tanimoto', 'matching', 'jaccard', 'mixed'] | None = None,
+    p: float | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    categorical: Iterable[str] | None = None,
+    ordinal: Iterable[str] | None = None,
+    asymmetric_binary: Iterable[str] | None = None,
+    ratio: Iterable[str] | None = None,
+    column_weights: Mapping[str, float] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Clusters of any shape and density, from a graph of nearest neighbours (Chameleon).
+
+    The graph is bisected at its lightest cuts until the pieces are small. Then the pair with the greatest relative
+    interconnectivity times relative closeness to the power `alpha` is merged, for as long as that leaves `k` proper
+    clusters. A stray one is not proper: it touches others, is sparser than the average row, and has under a fifth of
+    the rows over `k`. It joins the cluster that it is bound to most, so no row is noise. If the graph falls into more
+    than `k` parts, they are joined by single linkage of their densest rows.
+
+    Equal rows are one vertex, and ties go by their values, so the order of the rows does not matter. Beyond the search
+    for neighbours, time and memory are about linear in the rows. A model gives a row the cluster of the nearest.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters.
+        neighbors: How many nearest rows each is bound to. By default 20, or fewer in a small table.
+        alpha: Above 1, closeness counts for more than interconnectivity.
+        piece_size: The most rows of a piece: by default 0.5% of all, and at most a quarter over k.
+        seed: The same seed gives the same result.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`.
+        metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
+        p: The power of `minkowski`.
+        scale: Divides each number by its column's standard deviation, mean absolute deviation or range.
+            [Clusters and outliers](../clusters.md#distance) has the default.
+        categorical: Numeric columns to treat as categories.
+        ordinal: ENUMs or numbers of which only the order counts.
+        asymmetric_binary: For `mixed`: flags in which a shared false or 0 is no likeness.
+        ratio: Numbers above 0 that are compared by their logarithms.
+        column_weights: Others than 1, as in `{age: 2}`.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source and `cluster`.
+
+    Example:
+        FROM dbmine.chameleon('customers', 4, exclude := ['customer_id'])
+    """
+
 def choose_k(
     source: SourceLike,
     max_k: int = 10,
@@ -769,6 +833,51 @@ def kprototypes(
 
     Example:
         FROM dbmine.kprototypes('customers', 3, exclude := ['customer_id'])
+    """
+
+def rock(
+    source: SourceLike,
+    k: int,
+    *,
+    theta: float = 0.5,
+    min_size: int | None = None,
+    output: Literal['rows', 'centers', 'model'] = 'rows',
+    categorical: Iterable[str] | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Clusters of categorical rows that have many neighbours in common (ROCK).
+
+    A row is the set of its values, without those it lacks. Two rows are neighbours if Jaccard's coefficient of their
+    sets is at least `theta`, so each is its own, and they have a link for each common neighbour. The pair of clusters
+    that has the most links for the number expected is merged, the earliest of equally good ones, for as long as that
+    leaves `k` clusters of `min_size` rows. The rows of smaller clusters are outliers. If the links run out first, there
+    are more than `k` clusters, and a lower `theta` gives fewer.
+
+    Memory is 8 bytes times the square of the rows, and time is cubic at worst, on bits. For a large table make a model
+    of a sample: it gives a row the cluster of the one that it matches best.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        k: How many clusters.
+        theta: The least similarity of two neighbours.
+        min_size: Smaller clusters are outliers. By default 1% of the rows, or less if k is above 10.
+        output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
+            `predict`.
+        categorical: Numeric columns to treat as categories.
+        columns: The columns to use. By default, all that suit.
+        exclude: Columns to leave out.
+        group_by: Gives one result per group, with these columns first.
+        prefix: Goes before the names of the added columns.
+
+    Returns:
+        The source and `cluster`, which is -1 for an outlier.
+
+    Example:
+        FROM dbmine.rock('customers', 3)
     """
 
 def classification_metrics(

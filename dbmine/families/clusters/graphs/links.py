@@ -1,0 +1,72 @@
+"""ROCK (Guha, Rastogi and Shim, 1999): merges the clusters that have the most links for their size."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from dbmine.core.errors import DbmineError
+from dbmine.core.jobs import Job
+from dbmine.kernels.compiling import Floats, Ints, Words
+from dbmine.kernels.graphs.links import count_links, mark_neighbours, merge_by_goodness
+from dbmine.kernels.hierarchies.forest import components
+from dbmine.points.clusters import Clusters
+from dbmine.points.pairs import new_square
+from dbmine.points.points import Points
+
+_REMEDY = "use kmodes, or make a model of a sample and give all rows to predict"
+_ROWS_AT_ONCE = 32
+
+
+def rock(points: Points, k: int, theta: float, min_size: int | None) -> Clusters:
+    job, count = points.job, points.count
+    points.require_rows(k, f"k := {k}")
+    links = new_square(job, count, _REMEDY)
+    neighbours = _neighbours(job, points.raw.whole(_REMEDY), theta)
+    job.report("counting links")
+    job.map(
+        lambda start: count_links(neighbours, start, min(start + _ROWS_AT_ONCE, count), links, job.stop),
+        range(0, count, _ROWS_AT_ONCE),
+    )
+    job.report("merging clusters")
+    merges = merge_by_goodness(links, np.arange(count + 1.0) ** (1 + 2 * (1 - theta) / (1 + theta)), job.stop)
+    job.report("weeding clusters out")
+    least = min_size or max(math.ceil(count / max(10 * k, 100)), 2)
+    labels = _weeded(merges, count, k, least)
+    if (found := labels.max() + 1) < k:
+        raise DbmineError(
+            f"k is {k:,}, but with theta := {theta:g} at most {found:,} clusters of {least:,} or more rows form; "
+            "change theta, or lower k or min_size"
+        )
+    warnings = [f"no link joins the {found:,} clusters; lower theta for fewer"] * bool(found > k)
+    return Clusters(labels, warnings=warnings)
+
+
+def _neighbours(job: Job, rows: Floats, theta: float) -> Words:
+    """Jaccard's coefficient s / (n - s) of two rows with n values, s of them shared, reaches theta at a whole s."""
+    count, exact = len(rows), Fraction(theta).limit_denominator(10**9)
+    job.require(count**2 / 8 + 2 * rows.nbytes, f"the neighbours of {count:,} rows", _REMEDY)
+    least_shared = np.array([math.ceil(exact * n / (1 + exact)) for n in range(2 * rows.shape[1] + 1)], np.int32)
+    columns = np.nan_to_num(rows.T, nan=-1).astype(np.int32, order="C")
+    sizes, bits = (columns >= 0).sum(axis=0, dtype=np.int32), np.zeros((count, -(-count // 64) * 8), np.uint8)
+
+    def work(start: int) -> None:
+        marks = np.empty((min(8 * _ROWS_AT_ONCE, count - start), count), bool)
+        mark_neighbours(columns, sizes, least_shared, start, marks)
+        bits[start : start + len(marks), : -(-count // 8)] = np.packbits(marks, axis=1)
+
+    job.report("finding neighbours")
+    job.map(work, range(0, count, 8 * _ROWS_AT_ONCE))
+    return bits.view(np.uint64)
+
+
+def _weeded(merges: Ints, count: int, k: int, min_size: int) -> Ints:
+    """The labels at the last stage that has `k` clusters of `min_size` points, or else the most. Others get -1."""
+    sizes, large = [1] * count, [count * (min_size <= 1)]
+    for kept, gone in merges.tolist():
+        before = (sizes[kept] >= min_size) + (sizes[gone] >= min_size)
+        sizes[kept] += sizes[gone]
+        large.append(large[-1] - before + (sizes[kept] >= min_size))
+    labels = components(merges[: np.flatnonzero(np.array(large) >= min(k, max(large)))[-1]], count)
+    is_large = np.bincount(labels) >= min_size
+    return np.where(is_large, is_large.cumsum() - 1, -1)[labels]
