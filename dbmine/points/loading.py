@@ -52,6 +52,19 @@ class Loaded:
                 points.tagged = _own_tags(points, *tagged, middle - size, middle)
             yield Group(points, history if history.count else None, size)
 
+    def also(self, name: str) -> pa.Array:
+        """A further column of the feed, in the matrix's order. There must be rows."""
+        rows = self.job.rows(FEED)
+        nbytes = sum(values.nbytes for values in rows.column(name))
+        self.job.require(2 * nbytes + 24 * rows.count, f"a column of {rows.count:,} rows", "use fewer rows")
+        first_of_history = int(self.sizes[:, 0].sum()) if self.has_history else None
+        order, start = np.empty(rows.count, np.int64), 0
+        for batch in rows.batches():
+            numbers = _numbers(batch, first_of_history)
+            order[numbers if self.slots is None else self.slots[numbers]] = np.arange(start, start + len(batch))
+            start += len(batch)
+        return pa.concat_arrays(list(rows.column(name))).take(order)
+
     def _tagged(self) -> tuple[Ints, Ints]:
         """The slots of the rows that have a tag, ascending, and their tags."""
         rows, found = self.job.rows(FEED), [np.zeros((2, 0), np.int64)]

@@ -16,7 +16,7 @@ from dbmine.proximity.metric import Floats, Metric
 from dbmine.proximity.sketch import Sketcher
 
 _FEW_COLUMNS = 4  # for which small leaves pay
-_MANY_COLUMNS = 16  # from which boxes rule out little, and it pays more to keep clouds apart
+_MANY_COLUMNS = 16  # from which most leaves are tried, so that large ones pay whatever the queries
 _TASKS_PER_THREAD = 16
 _FEWEST_LEAVES_PER_TASK = 16
 _NEVER = np.zeros(1, np.int64)
@@ -91,13 +91,11 @@ class Index:
         return None
 
     def _split(self, values: Floats, rows: Ints, size: int) -> Ints:
-        width, caps = values.shape[1], self._sketcher.caps
         if self._has_gaps:  # points with a gap gather on one side, and leave the boxes of the others bounded
             least, greatest = np.fmin.reduce(values), np.fmax.reduce(values)
             values = np.where(np.isnan(values), np.nan_to_num(2 * least - greatest), values)
-        slant = np.empty((3 * bool(width >= _MANY_COLUMNS and np.isinf(caps).all()), width))
         nodes, spare = np.empty((2 * len(rows), 3), np.int64), np.empty(len(rows) + building.DEEPEST, np.int64)
-        count = building.split(values, caps, rows, spare, nodes, size, slant, self._stop)
+        count = building.split(values, self._sketcher.caps, rows, spare, nodes, size, self._stop)
         if self._job:
             self._job.report("indexing")  # which raises if the tree was left unfinished
         return nodes[:count].copy()

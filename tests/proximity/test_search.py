@@ -34,7 +34,7 @@ SHAPES = {
 def drawn(name, power, terms, shape, seed):
     """A metric, points, and queries."""
     chance = np.random.default_rng([seed, len(name), len(shape), int(power * 2), len(terms)])
-    width = chance.choice([[1, 2, 3], [5, 17, 35]][seed % 2])
+    width = chance.choice([[1, 2, 3], [5, 17, 33]][seed % 2])
     values = SHAPES[shape](chance, (330, width))
     if chance.random() < 0.4:
         values[chance.random(values.shape) < 0.1] = np.nan
@@ -78,6 +78,17 @@ def test_queries_far_beyond_the_points():
     )
     np.testing.assert_array_equal(
         Search(metric, points).nearest(queries, 2), ranked(metric.between(queries, points), 2)
+    )
+
+
+def test_points_on_their_principal_axes_serve_queries_with_gaps():
+    chance = np.random.default_rng(0)
+    points = chance.integers(0, 5, (900, 4)) @ chance.integers(0, 3, (4, 40)) + 1.7e9
+    points[[0, 899], 3] = np.nan
+    queries = np.where(chance.random((99, 40)) < 0.02, np.nan, points[:99] + 1)
+    metric = Metric(TOTALS["euclidean"], 2.0, np.zeros(40, np.int8), np.ones(40))
+    np.testing.assert_array_equal(
+        Search(metric, points).nearest(queries, 9), ranked(metric.between(queries, points), 9)
     )
 
 

@@ -1,18 +1,18 @@
 from typing import TYPE_CHECKING, Annotated
 
 from dbmine.core.parameters import Range, Source
-from dbmine.core.plans import Deferred, Plan, Shape
+from dbmine.core.plans import Deferred, Plan
 from dbmine.core.registry import table_function
-from dbmine.families.statistics.pairs.planning import Id, paired
+from dbmine.families.statistics.pairs.planning import Id, pair_shapes, paired
 from dbmine.points.options import Proximity, Selection
 
 if TYPE_CHECKING:
     from dbmine.points.loading import Loaded
 
-PAIRS = Shape(a="BIGINT", b="BIGINT", distance="DOUBLE")
+PAIRS = pair_shapes(distance="DOUBLE")
 
 
-@table_function(shapes=[PAIRS])
+@table_function(shapes=PAIRS.values())
 def distances(
     source: Source,
     id: Id,

@@ -1,19 +1,19 @@
 from typing import TYPE_CHECKING, Annotated
 
 from dbmine.core.parameters import Range, Source
-from dbmine.core.plans import Deferred, Plan, Shape
+from dbmine.core.plans import Deferred, Plan
 from dbmine.core.registry import table_function
 from dbmine.core.tables import Table
-from dbmine.families.statistics.pairs.planning import Id, paired
+from dbmine.families.statistics.pairs.planning import Id, pair_shapes, paired
 from dbmine.points.options import Proximity, Selection
 
 if TYPE_CHECKING:
     from dbmine.points.loading import Loaded
 
-RANKED = Shape(a="BIGINT", b="BIGINT", distance="DOUBLE", rank="INTEGER")
+RANKED = pair_shapes(distance="DOUBLE", rank="INTEGER")
 
 
-@table_function(shapes=[RANKED])
+@table_function(shapes=RANKED.values())
 def neighbors(
     source: Source,
     id: Id,

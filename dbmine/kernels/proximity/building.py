@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dbmine.kernels.compiling import Floats, Ints, Words, embedded, lean_kernel, summing
+from dbmine.kernels.compiling import Floats, Ints, Words, embedded, lean_kernel
 
 # A node's row: its points in the tree's order, and its first child, which the second follows. A leaf has 0.
 START, STOP, CHILD = range(3)
 DEEPEST = 160
 _DEEPEST_CUT = 96  # below which nodes are halved as they lie
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_SAMPLE, _SLANTED_SAMPLE, _REFINEMENTS = 32, 64, 3
+_SAMPLE = 32
 
 
 @lean_kernel
@@ -53,13 +53,10 @@ def _are_equal(points: Floats, row: int, other: int, columns: Ints) -> bool:
 
 
 @lean_kernel
-def split(
-    sketch: Floats, caps: Floats, order: Ints, spare: Ints, nodes: Ints, size: int, slant: Floats, stop: Ints
-) -> int:
+def split(sketch: Floats, caps: Floats, order: Ints, spare: Ints, nodes: Ints, size: int, stop: Ints) -> int:
     """Cuts the rows of `order` until no leaf has more than `size`, and returns the number of nodes.
 
     `spare` is longer than `order` by DEEPEST.
-    Cuts go across a column, unless `slant` has three rows to work in: then between two clouds, in any direction.
     """
     nodes[0, START], nodes[0, STOP], nodes[0, CHILD] = 0, len(order), 0
     node, count = 0, 1
@@ -69,7 +66,7 @@ def split(
         start, end, depth = nodes[node, START], nodes[node, STOP], nodes[node, CHILD]
         if end - start > size:
             own = order[start:end]
-            middle = _cut(sketch, caps, own, spare, slant) if depth < _DEEPEST_CUT else 0
+            middle = _cut(sketch, caps, own, spare) if depth < _DEEPEST_CUT else 0
             middle = start + (middle if 0 < middle < len(own) else len(own) // 2)
             nodes[count, START], nodes[count, STOP], nodes[count, CHILD] = start, middle, depth + 1
             nodes[count + 1, START], nodes[count + 1, STOP], nodes[count + 1, CHILD] = middle, end, depth + 1
@@ -85,13 +82,13 @@ def split(
 
 
 @embedded
-def _cut(sketch: Floats, caps: Floats, rows: Ints, spare: Ints, slant: Floats) -> int:
+def _cut(sketch: Floats, caps: Floats, rows: Ints, spare: Ints) -> int:
     """Puts the rows of the low side first, and returns their number."""
-    column, threshold = (-1, _between_means(sketch, rows, slant)) if len(slant) else _widest(sketch, caps, rows)
+    column, threshold = _widest(sketch, caps, rows)
     low = high = 0
     for at in range(len(rows)):
         row = rows[at]
-        is_low = int((_dot(sketch, row, slant) if column < 0 else sketch[row, column]) <= threshold)
+        is_low = int(sketch[row, column] <= threshold)
         rows[low], spare[high] = row, row
         low, high = low + is_low, high + 1 - is_low
     for at in range(high):
@@ -115,35 +112,6 @@ def _widest(sketch: Floats, caps: Floats, rows: Ints) -> tuple[int, float]:
         if spread > widest:
             best, widest, threshold = column, spread, mean
     return best, threshold
-
-
-@embedded
-def _between_means(sketch: Floats, rows: Ints, slant: Floats) -> float:
-    """Finds two means by a few rounds of k-means. Leaves their direction in `slant[2]`, and returns their middle."""
-    step, width, threshold = max(len(rows) // _SLANTED_SAMPLE, 1), sketch.shape[1], 0.0
-    for turn in range(_REFINEMENTS + 1):
-        sizes = (0, 0)
-        for column in range(width):
-            slant[0, column] = slant[1, column] = 0.0
-        for at in range(0, len(rows), step):
-            side = int(_dot(sketch, rows[at], slant) > threshold if turn else 2 * at >= len(rows))
-            sizes = (sizes[0] + 1 - side, sizes[1] + side)
-            for column in range(width):
-                slant[side, column] += sketch[rows[at], column]
-        threshold = 0.0
-        for column in range(width):
-            a, b = slant[0, column] / sizes[0], slant[1, column] / sizes[1]
-            slant[2, column] = b - a
-            threshold += (b - a) * (a + b) / 2
-    return threshold
-
-
-@summing
-def _dot(sketch: Floats, row: int, slant: Floats) -> float:
-    total = 0.0
-    for column in range(sketch.shape[1]):
-        total += sketch[row, column] * slant[2, column]
-    return total
 
 
 @lean_kernel

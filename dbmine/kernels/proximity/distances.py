@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dbmine.kernels.compiling import Floats, embedded, helper, inner, kernel
+from dbmine.kernels.compiling import Floats, Ints, embedded, helper, inner, kernel
 
 # As `Term` and `Total` in proximity/metric.py number them.
 _DIFFERENCE, _MISMATCH, _PRESENCE = range(3)
@@ -163,6 +163,23 @@ def distance(measure: Measure, points: Floats, row: int, others: Floats, other: 
         gap = others[other, column] - points[row, column]
         squares += measure.weights[column] * (gap * gap)
     return math.sqrt(squares)
+
+
+@embedded
+def fill_pairs(measure: Measure, points: Floats, others: Floats, pairs: Ints, count: int, out: Floats) -> None:
+    """The `distance` of the first `count` columns of `pairs`. Four sums at once do not wait for each other."""
+    together = count & ~3 if measure.is_plain else 0
+    for at in range(0, together, 4):
+        p, q, r, s = points[pairs[0, at]], points[pairs[0, at + 1]], points[pairs[0, at + 2]], points[pairs[0, at + 3]]
+        t, u, v, w = others[pairs[1, at]], others[pairs[1, at + 1]], others[pairs[1, at + 2]], others[pairs[1, at + 3]]
+        a = b = c = d = 0.0
+        for column in range(len(p)):
+            weight = measure.weights[column]
+            a, b = a + weight * (t[column] - p[column]) ** 2, b + weight * (u[column] - q[column]) ** 2
+            c, d = c + weight * (v[column] - r[column]) ** 2, d + weight * (w[column] - s[column]) ** 2
+        out[at], out[at + 1], out[at + 2], out[at + 3] = math.sqrt(a), math.sqrt(b), math.sqrt(c), math.sqrt(d)
+    for at in range(together, count):
+        out[at] = distance(measure, points, pairs[0, at], others, pairs[1, at])
 
 
 @inner

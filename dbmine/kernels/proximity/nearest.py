@@ -5,9 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from dbmine.kernels.compiling import Floats, Ints, embedded, int64, lean_kernel, lowest_bit
-from dbmine.kernels.proximity.building import CHILD, START
-from dbmine.kernels.proximity.distances import Measure, distance
-from dbmine.kernels.proximity.walking import Bound, Tree, Walk, begin, descend, set_limit, sift, widest_limit
+from dbmine.kernels.proximity.building import CHILD
+from dbmine.kernels.proximity.distances import Measure
+from dbmine.kernels.proximity.walking import (
+    Bound,
+    Tree,
+    Walk,
+    begin,
+    descend,
+    measure_hits,
+    set_limit,
+    sift,
+    widest_limit,
+)
 
 _NONE = 1 << 62
 
@@ -57,24 +67,20 @@ def find_nearest(
             if tree.nodes[node, CHILD]:
                 height = descend(walk, bound, tree, node, queries, leaf, height)
                 continue
-            has_changed = False
-            for at in range(sift(walk, bound, tree, node, count)):
-                query, hits = walk.chosen[at], walk.hits[at]
-                before = best.distances[query, last]
-                while hits:
-                    point, hits = tree.nodes[node, START] + lowest_bit(hits), hits & (hits - 1)
-                    apart = distance(measure, queries.points, first + query, tree.points, point)
-                    if apart <= beyond:
-                        best.passed[query] += 1
-                    elif apart <= best.distances[query, last] and apart < np.inf:
-                        row = tree.rows[point]
-                        while _is_ranked(best, query, row, apart) and len(tree.nexts) and tree.nexts[row] >= 0:
-                            row = tree.nexts[row]
-                if best.distances[query, last] < before:
-                    set_limit(walk, measure, bound, queries, first, query, best.distances[query, last])
-                    has_changed = True
-            if has_changed:
-                widest = widest_limit(walk, count)
+            changed, tried = 0, sift(walk, bound, tree, node, count)
+            for at in range(measure_hits(walk, measure, tree, node, queries, first, tried)):
+                query, apart = walk.pairs[0, at] - first, walk.distances[at]
+                if apart <= beyond:
+                    best.passed[query] += 1
+                elif apart <= best.distances[query, last] and apart < np.inf:
+                    row, changed = tree.rows[walk.pairs[1, at]], changed | (1 << query)
+                    while _is_ranked(best, query, row, apart) and len(tree.nexts) and tree.nexts[row] >= 0:
+                        row = tree.nexts[row]
+            while changed:
+                query, changed = lowest_bit(changed), changed & (changed - 1)
+                set_limit(walk, measure, bound, queries, first, query, best.distances[query, last])
+                if not changed:
+                    widest = widest_limit(walk, count)
         for query in range(count):
             row = queries.rows[first + query]
             while row >= 0:

@@ -6,16 +6,16 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from dbmine.kernels.compiling import Floats, Ints, embedded, int64
+from dbmine.kernels.compiling import Floats, Ints, embedded, int64, lowest_bit
 from dbmine.kernels.proximity.building import CHILD, DEEPEST, START, STOP
-from dbmine.kernels.proximity.distances import COSINE, MEAN, TANIMOTO, Measure
+from dbmine.kernels.proximity.distances import COSINE, MEAN, TANIMOTO, Measure, fill_pairs
 from dbmine.kernels.proximity.lanes import LANES, LARGEST, QUERIES, SQUARES, SUM, near_lanes
 
 Singles: TypeAlias = NDArray[np.float32]
 
 LARGEST_LEAF = 64  # a word has a bit for each point
 # Eight times what rounding can do to a value, as a share of it.
-_DOUBLE_ERROR, _SINGLE_ERROR = 2.0**-50, 2.0**-21
+DOUBLE_ERROR, _SINGLE_ERROR = 2.0**-50, 2.0**-21
 _LEAST_SINGLE = 1e-18  # whose square does not underflow
 
 
@@ -38,6 +38,8 @@ class Bound(NamedTuple):
     norm: int
     caps: Floats
     single_caps: Singles
+    boxed: int  # how many columns it pays to try boxes on
+    error: float  # of a sketch, as a share of its size, at most
     stretch: float  # the sketch's units in one of distance
     underflow: float  # a distance that rounding may have turned into 0
     is_asymmetric: bool
@@ -55,6 +57,8 @@ class Walk(NamedTuple):
     gaps: Floats
     chosen: Ints  # the queries that `sift` has tried
     hits: Ints  # for each of those, a bit for each point of the leaf that may be within its limit
+    pairs: Ints  # the same, as a row of queries and a row of points
+    distances: Floats  # of those pairs
     waiting: Ints  # a stack of nodes
     waiting_gaps: Floats
 
@@ -62,14 +66,16 @@ class Walk(NamedTuple):
     def of(cls, width: int) -> "Walk":
         size = LARGEST_LEAF
         return cls(
-            np.empty((width, size)),
+            np.zeros((width, size)),
             np.empty((size, width), np.float32),
             np.empty(size),
             np.empty(size),
             np.empty(size, np.float32),
-            np.empty(size),
+            np.zeros(size),
             np.empty(size + QUERIES, np.int64),
             np.empty(size + QUERIES, np.int64),
+            np.empty((2, size * size + 4), np.int64),
+            np.empty(size * size + 4),
             np.empty(DEEPEST + 2, np.int64),
             np.empty(DEEPEST + 2),
         )
@@ -95,14 +101,14 @@ def set_limit(walk: Walk, measure: Measure, bound: Bound, queries: Tree, first: 
     """From now on the query passes over points only if their distance is surely above `reach`."""
     if measure.total >= COSINE:  # the sketches have the length 1
         is_open = measure.total == TANIMOTO and reach > 0.999
-        reach = np.inf if is_open else math.sqrt(2 * (reach + _DOUBLE_ERROR * (len(walk.columns) + 8)))
+        reach = np.inf if is_open else math.sqrt(2 * (reach + DOUBLE_ERROR * (len(walk.columns) + 8)))
     elif measure.total == MEAN and reach < np.inf:
         mass = queries.masses[first + query]
         if bound.is_asymmetric:  # a further column counts only by adding its weight to the differences too
             mass = min(mass / (1 - reach), measure.whole) if reach < 0.999 else measure.whole
         reach *= mass
     reach = (reach + bound.underflow) * bound.stretch
-    limit = reach * (1 + 1e-9) + _DOUBLE_ERROR * walk.sizes[query] + 1e-150
+    limit = reach * (1 + 1e-9) + bound.error * walk.sizes[query] + 1e-150
     single = reach + _SINGLE_ERROR * (reach * (len(walk.columns) + 8) + walk.sizes[query]) + _LEAST_SINGLE
     walk.limits[query] = limit * limit if bound.norm <= SQUARES else limit
     walk.single_limits[query] = single * single if bound.norm <= SQUARES else single
@@ -123,7 +129,7 @@ def sure_limit(walk: Walk, measure: Measure, bound: Bound, count: int, reach: fl
     for query in range(count):
         size = max(size, walk.sizes[query])
     reach = (reach * (measure.whole if measure.total == MEAN else 1.0) - bound.underflow) * bound.stretch
-    limit = min(reach * (1 - 1e-9), bound.tight_up_to) - _DOUBLE_ERROR * size
+    limit = min(reach * (1 - 1e-9), bound.tight_up_to) - bound.error * size
     return -1.0 if limit < 1e-150 else limit * limit if bound.norm <= SQUARES else limit
 
 
@@ -149,7 +155,7 @@ def descend(walk: Walk, bound: Bound, tree: Tree, node: int, queries: Tree, leaf
     """Puts the node's children on the stack, with the nearer on top, and returns its new height."""
     child, own, other = tree.nodes[node, CHILD], queries.boxes, tree.boxes
     left = right = lean = 0.0
-    for column in range(len(bound.caps)):
+    for column in range(bound.boxed):
         low, high, cap = own[leaf, 0, column], own[leaf, 1, column], bound.caps[column]
         below, above = other[child, 0, column] - high, low - other[child, 1, column]
         next_below, next_above = other[child + 1, 0, column] - high, low - other[child + 1, 1, column]
@@ -163,15 +169,23 @@ def descend(walk: Walk, bound: Bound, tree: Tree, node: int, queries: Tree, leaf
 
 
 @embedded
+def _add_box_gaps(walk: Walk, norm: int, caps: Floats, boxes: Floats, node: int, count: int) -> None:
+    for column in range(len(caps)):
+        low, high, cap = boxes[node, 0, column], boxes[node, 1, column], caps[column]
+        for query in range((count + 15) & ~15):  # whole vectors
+            below, above = low - walk.columns[column, query], walk.columns[column, query] - high
+            walk.gaps[query] = _added(norm, walk.gaps[query], below if below > above else above, cap)
+
+
+@embedded
 def sift(walk: Walk, bound: Bound, tree: Tree, node: int, count: int) -> int:
     """Fills `chosen` and `hits` for a leaf of the tree, and returns how many there are."""
     for query in range(count):
         walk.gaps[query] = 0.0
-    for column in range(len(bound.caps)):
-        low, high, cap = tree.boxes[node, 0, column], tree.boxes[node, 1, column], bound.caps[column]
-        for query in range(count):
-            below, above = low - walk.columns[column, query], walk.columns[column, query] - high
-            walk.gaps[query] = _added(bound.norm, walk.gaps[query], below if below > above else above, cap)
+    if bound.norm <= SQUARES:  # spelt out, so that the usual loop has no branch
+        _add_box_gaps(walk, SQUARES, bound.caps[: bound.boxed], tree.boxes, node, count)
+    else:
+        _add_box_gaps(walk, bound.norm, bound.caps[: bound.boxed], tree.boxes, node, count)
     tried = int64(0)
     for query in range(count):
         walk.chosen[np.uint64(tried)] = query
@@ -192,3 +206,16 @@ def sift(walk: Walk, bound: Bound, tree: Tree, node: int, count: int) -> int:
                 for query in range(QUERIES):
                     walk.hits[at + query] |= ((bits >> (LANES * query)) & present) << lane
     return tried
+
+
+@embedded
+def measure_hits(walk: Walk, measure: Measure, tree: Tree, node: int, queries: Tree, first: int, tried: int) -> int:
+    """Fills `pairs` and `distances` from what `sift` found, and returns how many there are."""
+    count, start = int64(0), tree.nodes[node, START]
+    for at in range(tried):
+        hits = walk.hits[at]
+        while hits:
+            walk.pairs[0, count], walk.pairs[1, count] = first + walk.chosen[at], start + lowest_bit(hits)
+            count, hits = count + 1, hits & (hits - 1)
+    fill_pairs(measure, queries.points, tree.points, walk.pairs, count, walk.distances)
+    return count

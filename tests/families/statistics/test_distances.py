@@ -63,7 +63,17 @@ def test_rows_that_cannot_be_compared_get_nulls(con):
 
 
 @pytest.mark.parametrize("function", ["distances", "neighbors"])
-@pytest.mark.parametrize("id", ["DATE '2020-01-01' + i::INT", "i::HUGEINT << 100", "md5(i::TEXT)::UUID", "{n: i}"])
+@pytest.mark.parametrize(
+    "id",
+    [
+        "DATE '2020-01-01' + i::INT",
+        "i::HUGEINT << 100",
+        "md5(i::TEXT)::UUID",
+        "{n: i, s: 'a,''b '}",
+        "(i + 1) / 3",
+        "[chr(i::INT)::BLOB]",
+    ],
+)
 def test_ids_keep_their_type(con, function, id):
     con.execute(f"CREATE TABLE t AS SELECT {id} AS id, i * 1.5 AS x FROM range(2) _(i)")
     found = con.sql(f"SELECT a, b FROM dbmine.{function}('t', 'id')")

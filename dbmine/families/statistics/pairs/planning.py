@@ -1,4 +1,4 @@
-"""The run that feeds points in the order of their ids, and turns the numbers `a` and `b` back into ids."""
+"""The run that feeds points in the order of their ids, for a result that names pairs of them."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +15,13 @@ if TYPE_CHECKING:
     from dbmine.points.loading import Loaded
 
 Id = Annotated[str, Labels, "The column that names the rows. Within a group, each needs a value of its own."]
+ID = "__dbmine_id"
+_SMALL_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
+
+
+def pair_shapes(**columns: str) -> dict[str, Shape]:
+    """By the type in which ids pass through Python. All but small integers do as their text."""
+    return {name: Shape(a=name, b=name, **columns) for name in ("BIGINT", "VARCHAR")}
 
 
 def paired(
@@ -23,7 +30,7 @@ def paired(
     proximity: Proximity,
     selection: Selection,
     algorithm: Callable[["Loaded"], Deferred],
-    shape: Shape,
+    shapes: dict[str, Shape],
     other: Table | None = None,
 ) -> Query:
     """`b` is a row of `other`, if there is one."""
@@ -38,10 +45,10 @@ def paired(
 
         return algorithm(loaded(job, space, has_history=other is not None))
 
-    outputs = {name: f'result."{name}"' for name in shape.columns}
-    outputs["a"] = "(SELECT ids FROM __dbmine_a_ids)[result.a + 1]"
-    outputs["b"] = f"(SELECT ids FROM __dbmine_{'b' if other else 'a'}_ids)[result.b + 1]"
+    id_type = "BIGINT" if all(column.type in _SMALL_INTEGERS for column in ids) else "VARCHAR"
+    outputs = {name: f'result."{name}"' for name in shapes[id_type].columns}
+    outputs |= {"a": f"CAST(result.a AS {ids[0].type})", "b": f"CAST(result.b AS {ids[-1].type})"}
     refuse_clashes(space.groups, outputs, "rename it")
-    plan = plans.points_plan(space, run, shape, "points/table.sql", {"outputs": outputs}, other)
+    plan = plans.points_plan(space, run, shapes[id_type], "points/table.sql", {"outputs": outputs}, other, {ID: ID})
     groups = [table.pick(selection.group_by) for table in tables]
-    return Query("points/identified.sql", {**plan.context, "ids": ids, "groups": groups})
+    return Query("points/identified.sql", {**plan.context, "ids": ids, "id_type": id_type, "groups": groups})
