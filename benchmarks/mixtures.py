@@ -16,7 +16,7 @@ from sklearn.mixture import GaussianMixture
 import dbmine
 
 K, ROUNDS = 10, 10
-ROWS = {2: 100_000, 10: 60_000, 30: 30_000, 100: 15_000}
+ROWS = {2: 100_000, 10: 80_000, 30: 60_000, 100: 50_000}
 warnings.simplefilter("ignore", ConvergenceWarning)
 
 

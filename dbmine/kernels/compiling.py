@@ -21,7 +21,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_SHARED = [Path(__file__).with_name(name) for name in ("elementary.py", "tiles.py")]  # helpers of every subpackage
+_SHARED = [Path(__file__).with_name(name) for name in ("elementary.py", "lanes.py", "tiles.py")]  # by subpackages
 
 
 def kernel(function: _F, **options: object) -> _F:

@@ -9,6 +9,8 @@ import numpy as np
 from dbmine.proximity.matrix import Ints
 from dbmine.proximity.metric import Floats
 
+_WIDE = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Gaussians:
@@ -39,7 +41,8 @@ class Gaussians:
         if self.is_diagonal:
             return 1 / np.sqrt(self.covariances)
         deviations = np.sqrt(self.variances)[:, None]  # in whose units no column's scale matters
-        factors = np.linalg.cholesky(self.covariances / deviations / deviations.transpose(0, 2, 1))
+        correlations = self.covariances / deviations / deviations.transpose(0, 2, 1)
+        factors = np.linalg.cholesky(correlations[:1] if self._is_tied else correlations)
         whiteners: Floats = np.tril(np.linalg.inv(factors)) / deviations
         return whiteners
 
@@ -62,15 +65,30 @@ class Gaussians:
         """A row for each Gaussian, and the log-likelihood. A point with gaps goes by its marginal density."""
         from dbmine.kernels.mixtures.expectation import responsibilities
 
+        if self._whitened and not np.isnan(points).any():
+            shares, likelihood = self._whitened.responsibilities((points - self.means[0]) @ self.whiteners[0].T)
+            return shares, likelihood + len(points) * float(np.log(self.steepness[0]).sum())
         shares = np.empty((len(self.weights), len(points)))
         return shares, responsibilities(points, self.means, self._padded, self.precisions, self.peaks, shares)
 
     def take(self, places: Ints) -> "Gaussians":
         return Gaussians(self.weights[places], self.means[places], self.covariances[places])
 
+    @property
+    def _is_tied(self) -> bool:
+        return bool((self.covariances == self.covariances[0]).all())
+
+    @functools.cached_property
+    def _whitened(self) -> "Gaussians | None":
+        """If all share a matrix: the same in the space where that is the identity, to which points go only once."""
+        if self.is_diagonal or self.means.shape[1] < _WIDE or not self._is_tied:
+            return None
+        means = (self.means - self.means[0]) @ self.whiteners[0].T
+        return Gaussians(self.weights, means, np.ones_like(means)[:, None])
+
     @functools.cached_property
     def _padded(self) -> Floats:
         from dbmine.kernels.mixtures.expectation import STRIDE
 
         extra = -self.means.shape[1] % STRIDE
-        return np.pad(self.whiteners, [(0, 0), (0, 0 if self.is_diagonal else extra), (0, extra)])
+        return np.pad(self.whiteners, [(0, 0), (0, 0 if self.is_diagonal else extra), (0, 0)])

@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
-from dbmine.kernels.compiling import Floats, inner, int64, kernel, summing
+from dbmine.kernels.compiling import Floats, inner, int64, kernel
 from dbmine.kernels.elementary import LARGEST_POWER, exp
-from dbmine.kernels.mixtures.gaps import complete, room_for_gaps
+from dbmine.kernels.lanes import LANES, load, spread, store
+from dbmine.kernels.mixtures.gaps import complete, has_gaps, room_for_gaps
 
-STRIDE = 4  # whiteners are padded with zeros to a multiple of this
+STRIDE = 4  # whiteners are padded with rows of zeros to a multiple of this
 _CHUNK = 128
+_ROOM = _CHUNK + LANES  # rows that lie a power of two apart would push each other out of the cache
 _LEAST_POWER = -LARGEST_POWER + 50  # what is smaller counts as 0, before it turns subnormal and slow
 
 
@@ -23,22 +25,20 @@ def responsibilities(
     the logarithm of each component's weight times its density at its mean.
     """
     width, is_diagonal = rows.shape[1], whiteners.shape[1] == 1
-    values, centred = np.zeros((width, _CHUNK)), np.zeros((whiteners.shape[2], _CHUNK))
+    values, centred = np.zeros((width, _ROOM)), np.zeros((width, _ROOM))
     logs, room, lacking = np.zeros((len(means), _CHUNK)), np.zeros((2, _CHUNK)), np.zeros(_CHUNK, np.int64)
     gaps, likelihood = room_for_gaps(precisions[0]), 0.0
     for first in range(0, len(rows), _CHUNK):
         size, incomplete = min(_CHUNK, len(rows) - first), int64(0)
         for slot in range(size):
-            has_gap = False
             for axis in range(width):
-                value = rows[np.uint64(first + slot), axis]
-                values[axis, slot] = value
-                has_gap |= np.isnan(value)
+                values[axis, slot] = rows[np.uint64(first + slot), axis]
+        for slot in range(size if has_gaps(rows[first : first + size]) else 0):
             lacking[incomplete] = slot
-            incomplete += has_gap
+            incomplete += has_gaps(rows[first + slot : first + slot + 1])
         for component in range(len(means)):
             own = logs[component]
-            for slot in range(size):
+            for slot in range(_CHUNK):
                 own[slot] = 2 * peaks[component]
             if is_diagonal and not incomplete:
                 _subtract_scaled(values, means[component], whiteners[component, 0], size, own)
@@ -49,7 +49,7 @@ def responsibilities(
             if is_diagonal:
                 _subtract_scaled(centred, np.zeros(width), whiteners[component, 0], size, own)
             else:
-                _subtract_whitened(centred, whiteners[component], width, size, room[0], room[1], own)
+                _subtract_whitened(centred, whiteners[component], width, size, own)
         likelihood += _normalise(logs, size, room[0], room[1], out, first)
     return likelihood
 
@@ -64,33 +64,30 @@ def _centre(values: Floats, mean: Floats, size: int, out: Floats) -> None:
 
 @inner
 def _subtract_scaled(values: Floats, mean: Floats, factors: Floats, size: int, out: Floats) -> None:
-    for axis in range(0, len(mean), 2):
-        other = min(axis + 1, len(mean) - 1)
-        middle, factor = mean[axis], factors[axis]
-        other_middle, other_factor = mean[other], factors[other] * (other > axis)
-        for slot in range(size):
-            one, two = (values[axis, slot] - middle) * factor, (values[other, slot] - other_middle) * other_factor
-            out[slot] -= one * one + two * two
+    for slot in range(0, size, 2 * LANES):
+        left, right = load(out, slot), load(out, slot + LANES)
+        for axis in range(len(mean)):
+            middle, factor, place = spread(mean[axis]), spread(factors[axis]), axis * _ROOM + slot
+            one, two = (load(values, place) - middle) * factor, (load(values, place + LANES) - middle) * factor
+            left, right = left - one * one, right - two * two
+        store(out, slot, left)
+        store(out, slot + LANES, right)
 
 
-@summing
-def _subtract_whitened(
-    centred: Floats, whitener: Floats, width: int, size: int, upper: Floats, lower: Floats, out: Floats
-) -> None:
-    """Two rows of the whitener by four of its columns at a time, which stay in registers."""
-    for row in range(0, width, 2):
-        for slot in range(size):
-            upper[slot] = lower[slot] = 0.0
-        for axis in range(0, row + 2, STRIDE):
-            one, two = whitener[row, axis:], whitener[row + 1, axis:]
-            a, b, c, d, e, f, g, h = one[0], one[1], one[2], one[3], two[0], two[1], two[2], two[3]
-            four = centred[axis:]
-            for slot in range(size):
-                w, x, y, z = four[0, slot], four[1, slot], four[2, slot], four[3, slot]
-                upper[slot] = upper[slot] + a * w + b * x + c * y + d * z
-                lower[slot] = lower[slot] + e * w + f * x + g * y + h * z
-        for slot in range(size):
-            out[slot] -= upper[slot] * upper[slot] + lower[slot] * lower[slot]
+@inner
+def _subtract_whitened(centred: Floats, whitener: Floats, width: int, size: int, out: Floats) -> None:
+    """Four rows of the whitener at a time, whose sums stay in registers."""
+    for slot in range(0, size, LANES):
+        total = load(out, slot)
+        for row in range(0, width, STRIDE):
+            a = b = c = d = spread(0.0)
+            four = whitener[row:]
+            for axis in range(min(row + STRIDE, width)):
+                value = load(centred, axis * _ROOM + slot)
+                a, b = a + spread(four[0, axis]) * value, b + spread(four[1, axis]) * value
+                c, d = c + spread(four[2, axis]) * value, d + spread(four[3, axis]) * value
+            total = total - (a * a + b * b) - (c * c + d * d)
+        store(out, slot, total)
 
 
 @inner

@@ -29,6 +29,14 @@ def room_for_gaps(precision: Floats) -> Gaps:
     return Gaps(np.zeros(width, np.int64), np.zeros(precision.shape), np.zeros(width))
 
 
+@helper
+def has_gaps(rows: Floats) -> bool:
+    values, found = rows.ravel(), False
+    for place in range(len(values)):
+        found |= np.isnan(values[place])
+    return found
+
+
 @inner
 def complete(centred: Floats, slot: int, precision: Floats, gaps: Gaps) -> tuple[int, float]:
     """Fills `gaps`, and the gaps of the column `slot` with their means.

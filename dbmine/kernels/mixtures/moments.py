@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from dbmine.kernels.compiling import Floats, inner, int64, kernel, summing
-from dbmine.kernels.mixtures.gaps import Gaps, complete, room_for_gaps
+from dbmine.kernels.compiling import Floats, Words, inner, int64, kernel, summing
+from dbmine.kernels.mixtures.gaps import Gaps, complete, has_gaps, room_for_gaps
 from dbmine.kernels.tiles import TILE, tile_products
 
-_CHUNK = 256
+_CHUNK = 248  # rows that lie a power of two apart would push each other out of the cache
+_WIDE = 12  # from this many columns on, it pays to loop along a row
 _NEGLIGIBLE = 2.0**-53  # a share that rounding takes from the row's total of 1
 
 
@@ -18,11 +19,15 @@ def add_moments(
     width, gaps = rows.shape[1], room_for_gaps(precisions[0])
     centred, weighted = np.zeros((width + TILE, _CHUNK)), np.zeros((width + TILE, _CHUNK))
     members, weights = np.zeros(len(rows) + 1, np.uint64), np.zeros(_CHUNK)
+    is_by_row = width >= _WIDE and seconds.shape[1] == 1 and not has_gaps(rows)
     for component in range(len(means)):
         own, mean, count = shares[component], means[component], int64(0)
         for row in range(len(rows)):
             members[np.uint64(count)] = row
             count += own[row] > _NEGLIGIBLE
+        if is_by_row:
+            totals[component] += _add_rows(rows, members[:count], own, mean, firsts[component], seconds[component, 0])
+            continue
         for first in range(0, count, _CHUNK):
             size = min(_CHUNK, count - first)
             for slot in range(size):
@@ -36,6 +41,19 @@ def add_moments(
                     missing, _ = complete(centred, slot, precisions[component], gaps)
                     _add_doubt(gaps, missing, weights[slot], seconds[component])
             totals[component] += _add_sums(centred, weights, size, weighted, firsts[component], seconds[component])
+
+
+@inner
+def _add_rows(rows: Floats, members: Words, shares: Floats, mean: Floats, firsts: Floats, seconds: Floats) -> float:
+    total = 0.0
+    for member in members:
+        share, row = shares[member], rows[member]
+        total += share
+        for axis in range(len(mean)):
+            value = row[axis] - mean[axis]
+            firsts[axis] += share * value
+            seconds[axis] += share * value * value
+    return total
 
 
 @inner

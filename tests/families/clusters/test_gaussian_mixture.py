@@ -31,7 +31,7 @@ def responsibilities(con):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(("count", "width"), [(200, 1), (700, 2), (10_000, 7)])
+@pytest.mark.parametrize(("count", "width"), [(200, 1), (700, 2), (6000, 13)])
 def test_from_the_same_start_it_ends_as_scikit_learn_does(con, kind, count, width):
     points = clouds(count, width)
     store(con, points := (points - points.mean(axis=0)) / points.std(axis=0))

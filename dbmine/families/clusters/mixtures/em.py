@@ -101,7 +101,7 @@ class Estimation:
         self, former: Gaussians, given: Callable[[int, Floats], tuple[Floats, float]] | None = None
     ) -> tuple[Gaussians, float]:
         """One pass, with the responsibilities of `former` unless they are `given`."""
-        precisions = former.precisions
+        precisions = former.precisions if self._scatter is None else np.ones_like(former.means)[:, None]
 
         def work(blocks: Blocks) -> tuple[Floats, Floats, Floats, float]:
             totals, firsts, seconds = (np.zeros(like.shape) for like in (former.weights, former.means, precisions))
@@ -123,6 +123,10 @@ class Estimation:
         seconds, ridge = seconds / sizes[:, None, None], self.regularization * self.variances
         if self.is_diagonal:
             covariances = np.maximum(seconds - moves[:, None] ** 2, 0) + ridge
+        elif self._scatter is not None:
+            offsets = former.means - self.points.extent.means[self.axes] + moves
+            within = self._scatter - (offsets.T * weights * ~is_dead) @ offsets + np.diag(ridge)
+            covariances = np.tile(within, (len(totals), 1, 1))
         else:
             covariances = seconds + np.tril(seconds, -1).transpose(0, 2, 1) - moves[:, None] * moves[:, :, None]
             covariances += np.diag(ridge)
@@ -138,6 +142,20 @@ class Estimation:
                 "within a cluster; raise regularization"
             )
         return gaussians
+
+    @functools.cached_property
+    def _scatter(self) -> Floats | None:
+        """The covariance of all rows, if the tied one is that less the covariance of the means. Gaps prevent it."""
+        if self.covariance != "tied" or (self.points.extent.counts[self.axes] < self.points.count).any():
+            return None
+        means = self.points.extent.means[self.axes]
+
+        def work(blocks: Blocks) -> Floats:
+            centred = (rows - means for _, rows in self._pieces(blocks, 1))
+            return sum((rows.T @ rows for rows in centred), np.zeros((len(means), len(means))))
+
+        scatter: Floats = np.sum(self.points.shares(work), axis=0) / self.points.count
+        return scatter
 
     def _pieces(self, blocks: Blocks, k: int) -> Iterator[tuple[int, Floats]]:
         size = max(_SHARES_AT_ONCE // k, _FEWEST_ROWS)
