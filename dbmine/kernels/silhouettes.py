@@ -4,6 +4,9 @@ import numpy as np
 
 from dbmine.kernels.compiling import Floats, Ints, kernel, summing
 
+# A squared distance below this share of the squared lengths has lost too many digits to their difference.
+_CANCELLED = 1e-4
+
 
 @kernel
 def add_rows(
@@ -40,6 +43,29 @@ def add_columns(distances: Floats, has_gaps: bool, sums: Floats, counts: Floats)
         else:
             for at in range(len(values)):
                 sums[at] += values[at]
+
+
+@kernel
+def finish_products(products: Floats, rows: Floats, others: Floats, row_squares: Floats, squares: Floats) -> None:
+    """Turns the dot products of rows and others into Euclid's distances, given the squared lengths of both."""
+    for row in range(len(rows)):
+        values, own, doubts = products[row], row_squares[row], 0
+        for at in range(len(values)):
+            square = own + squares[at] - 2 * values[at]
+            is_sure = square > _CANCELLED * (own + squares[at])
+            values[at] = np.sqrt(square if is_sure else 0.0)
+            doubts += not is_sure
+        for at in range(len(values) if doubts else 0):
+            if values[at] == 0:
+                values[at] = _distance(rows[row], others[at])
+
+
+@summing
+def _distance(point: Floats, other: Floats) -> float:
+    total = 0.0
+    for at in range(len(point)):
+        total += (point[at] - other[at]) ** 2
+    return float(np.sqrt(total))
 
 
 @summing

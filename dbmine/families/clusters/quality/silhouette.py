@@ -10,7 +10,7 @@ import numpy as np
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
-from dbmine.kernels.silhouettes import add_columns, add_rows
+from dbmine.kernels.silhouettes import add_columns, add_rows, finish_products
 from dbmine.points.clusters import Labels
 from dbmine.points.points import Points
 from dbmine.points.sampling import content_order
@@ -19,6 +19,7 @@ from dbmine.proximity.metric import Floats, Metric, targets
 
 _STRIP, _TILE = 256, 512
 _STRIPS_PER_THREAD = 8
+_WIDE = 8  # from so many columns on, a product of matrices is the quickest way to Euclid's distances
 # Roughly what a pair of points costs a thread, in seconds: at least, and for each column.
 _PAIR_SECONDS, _COLUMN_SECONDS = 1.5e-9, 2e-10
 _HOUR = 3600
@@ -65,6 +66,10 @@ class _Pairs:
     def __init__(self, job: Job, metric: Metric, members: Floats, ends: Ints) -> None:
         self._job, self._metric, self._members, self._ends = job, metric, members, ends
         self._targets, self._count = targets(members), len(members)
+        self._squares = None
+        if metric.is_euclidean and members.shape[1] >= _WIDE:
+            self._targets -= np.median(members[:: self._count // _STRIP + 1], axis=0)[:, None]
+            self._squares = np.einsum("ij,ij->j", self._targets, self._targets)
 
     def mean_distances(self) -> tuple[Floats, Floats]:
         """From each point to the rest of its cluster, and to the nearest other cluster."""
@@ -90,18 +95,25 @@ class _Pairs:
 
     def _sweep(self, strip: _Strip) -> tuple[Floats, Floats, Floats]:
         """Its totals in its own cluster, its least mean distances to a later one, and the points' totals to it."""
-        rows = self._members[strip.start : strip.stop]
-        running, own, nearest = np.zeros((2, len(rows))), np.zeros((2, len(rows))), np.full(len(rows), np.inf)
+        size = strip.stop - strip.start
+        running, own, nearest = np.zeros((2, size)), np.zeros((2, size)), np.full(size, np.inf)
         later, room = np.zeros((2, self._count - strip.start)), np.empty(_STRIP * _TILE)
-        step = len(room) // len(rows)
+        step = len(room) // size
         for first in range(strip.start, self._count, step):
             if self._job.stop[0]:
                 break
             totals = later[:, first - strip.start :][:, :step]
-            tile = room[: len(rows) * totals.shape[1]].reshape(len(rows), -1)
-            self._metric.fill(rows, self._targets, first, tile)
+            tile = room[: size * totals.shape[1]].reshape(size, -1)
+            self._measure(slice(strip.start, strip.stop), slice(first, first + step), tile)
             add_rows(
                 tile, first, self._ends[self._ends.searchsorted(first, "right") :], strip.end, running, own, nearest
             )
             add_columns(tile, self._metric.has_gaps, totals[0], totals[1])
         return own, nearest, later
+
+    def _measure(self, rows: slice, others: slice, out: Floats) -> None:
+        if self._squares is None:
+            self._metric.fill(self._members[rows], self._targets, others.start, out)
+        else:
+            np.matmul(self._targets[:, rows].T, self._targets[:, others], out=out)
+            finish_products(out, self._members[rows], self._members[others], self._squares[rows], self._squares[others])
