@@ -20,6 +20,7 @@ from dbmine.points.space import Space
 from dbmine.proximity.metric import Floats
 
 if TYPE_CHECKING:
+    from dbmine.points.loading import Loaded
     from dbmine.points.points import Points
 
 VERDICTS = Shape(outlier_score="DOUBLE", is_outlier="BOOLEAN", reason="VARCHAR")
@@ -90,6 +91,8 @@ class Screening(Options):
             rows = loaded(job, space, has_history=self.fit_on is not None)
             if self.fit_on and rows.sizes[:, 0].any() and not rows.sizes[:, 1].any():
                 raise DbmineError(f"fit_on, {self.fit_on.label}, has no rows")
+            if self.fit_on and not space.groups and _lacks_history(rows):
+                raise DbmineError(f"no row of fit_on, {self.fit_on.label}, has a value in the columns that are used")
             with blas.single_threaded():
                 return by_row(rows, list(VERDICTS.columns), answer)
 
@@ -109,6 +112,11 @@ class Screening(Options):
         reasons = pa.array(texts, pa.string()).take(pa.array(is_outlier.cumsum() - 1, mask=~is_outlier))
         columns = [pa.array(scores, mask=is_unknown), pa.array(is_outlier, mask=is_unknown), reasons]
         return pa.table(columns, list(VERDICTS.columns))
+
+
+def _lacks_history(rows: "Loaded") -> bool:
+    history = rows.matrix.part(size := int(rows.sizes[0, 0]), rows.matrix.count)
+    return size > 0 and all(np.isnan(block).all() for _, block in history.blocks())
 
 
 def _highest(scores: Floats, count: int) -> NDArray[np.bool_]:

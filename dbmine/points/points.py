@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -56,6 +57,9 @@ class Points:
     def alike(self, rows: Matrix) -> "Points":
         """Other rows on the scale of these. From now on the metric of both allows for the gaps of either."""
         raw, is_placed = _without_blanks(_checked(self.space, rows))
+        ends = np.abs(self.scaling.apply(np.array([raw.extent.least, raw.extent.greatest])))
+        for axis in np.flatnonzero((ends > _LARGEST).any(axis=0))[:1]:
+            raise DbmineError(f'column "{self.space.axes[axis].name}" {TOO_LARGE}')
         self.metric = replace(self.metric, has_gaps=self.metric.has_gaps or raw.has_gaps)
         return replace(self, raw=raw, is_placed=is_placed)
 
@@ -65,12 +69,22 @@ class Points:
 
     @functools.cached_property
     def level_counts(self) -> list[Ints]:
-        """For each category, how many points have each of its levels."""
+        return self.count_levels(self.raw)
+
+    def count_levels(self, rows: Matrix) -> list[Ints]:
+        """For each category, how many of these raw rows have each of its levels."""
         counts = [np.zeros(len(texts), np.int64) for texts in self.levels]
-        for _, block in self.raw.blocks() if counts else ():
+        for _, block in rows.blocks() if counts else ():
             for codes, own in zip(block[:, len(self.space.numbers) :].T, counts, strict=True):
                 own += np.bincount(codes[codes >= 0].astype(np.intp), minlength=len(own))
         return counts
+
+    def recoded(self, rows: Floats, values: Sequence[Floats]) -> Floats:
+        """Raw rows with each category's `values` for its codes. The last of them stands for a gap."""
+        rows = rows.copy() if values else rows
+        for axis, own in enumerate(values, len(self.space.numbers)):
+            rows[:, axis] = own[np.nan_to_num(rows[:, axis], nan=-1).astype(np.intp)]
+        return rows
 
     @functools.cached_property
     def scaled(self) -> Matrix:

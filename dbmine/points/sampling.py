@@ -19,10 +19,7 @@ def content_order(points: Points) -> Ints:
     hashes = np.empty(points.count, np.uint64)
 
     def fill(start: int, block: Floats) -> None:
-        block = block.copy() if texts else block
-        for axis, own in enumerate(texts, len(points.space.numbers)):
-            block[:, axis] = own[np.nan_to_num(block[:, axis], nan=-1).astype(np.intp)]
-        hash_rows(block, hashes[start : start + len(block)])
+        hash_rows(points.recoded(block, texts), hashes[start : start + len(block)])
 
     points.raw.map(fill)
     # Sorting values is several times quicker than sorting by them, so a hash's low bits make way for its place.

@@ -43,15 +43,7 @@ def summary(points: Points, labels: NDArray[np.signedinteger], counts: Ints, cen
 
 def _shares(points: Points, rows: Matrix) -> list[Floats]:
     """For each category, the share of each level among the rows that have one."""
-
-    def shares(axis: int, size: int) -> Floats:
-        counts = np.zeros(size)
-        for _, block in rows.blocks():
-            codes = block[:, axis]
-            counts += np.bincount(codes[codes >= 0].astype(np.intp), minlength=size)
-        return counts / max(counts.sum(), 1)
-
-    return [shares(axis, len(texts)) for axis, texts in enumerate(points.levels, len(points.space.numbers))]
+    return [counts / max(counts.sum(), 1) for counts in points.count_levels(rows)]
 
 
 def _description(points: Points, middle: Floats, shares: list[Floats], overall: list[Floats]) -> str:

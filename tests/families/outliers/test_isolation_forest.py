@@ -60,3 +60,8 @@ def test_a_threshold_flags_all_above_it(con):
 
 def test_neighbouring_doubles_are_split(con):
     assert isolated(con, [1.0] * 30 + [np.nextafter(1, 2)]).flagged == [30]
+
+
+def test_a_gross_value_does_not_bend_the_reason_of_another(con):
+    found = isolated(con, [*[4, 5, 6] * 30, 50, 1e30], top=2)
+    assert found.reasons[0] == "x0 = 50 against a typical 5 (mostly 4 to 6)"

@@ -92,3 +92,11 @@ def test_what_cannot_be_judged_is_refused(screen, values, message):
 def test_defaults_flag_a_few_rows(screen, name, exclude):
     found = screen(str(DATA / "tables" / name), exclude=exclude)
     assert 0 < len(found.flagged) <= 0.035 * len(found.scores)
+
+
+@pytest.mark.parametrize(
+    ("history", "message"), [([np.nan] * 9, "no row of fit_on"), (normal(9) * 1e-200, '"x0" has values too large')]
+)
+def test_a_history_that_cannot_judge_is_refused(screen, history, message):
+    with pytest.raises(dbmine.DbmineError, match=message):
+        screen([1.0], fit_on=history)

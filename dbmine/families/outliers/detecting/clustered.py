@@ -86,6 +86,8 @@ def _partition(points: Points, k: int | None, seed: int) -> Partition:
 def _are_small(sizes: Ints, small_fraction: float, size_ratio: float) -> NDArray[np.bool_]:
     ascending = np.sort(sizes)
     held = np.cumsum(ascending)[ascending.searchsorted(sizes, "right") - 1]
-    is_small = ~exceeds(held.astype(float), small_fraction * sizes.sum()) & (sizes * size_ratio <= sizes.max())
+    is_small: NDArray[np.bool_] = ~exceeds(held.astype(float), small_fraction * sizes.sum()) & (
+        sizes * size_ratio <= sizes.max()
+    )
     is_small[sizes == 1] = small_fraction > 0 and sizes.max() > 1
     return is_small

@@ -11,9 +11,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from dbmine.families.outliers.detecting.wording import departures
+from dbmine.families.outliers.detecting.wording import from_levels, from_mean
 from dbmine.kernels import smoothing
-from dbmine.points.outliers import Verdict, beyond, exceeds, few
+from dbmine.points.outliers import Verdict, beyond, exceeds, few, strongest
 from dbmine.points.points import Points
 from dbmine.proximity.matrix import Ints, Matrix
 from dbmine.proximity.metric import Floats
@@ -80,7 +80,13 @@ def verdict(points: Points, history: Points, threshold: float | None) -> Verdict
     def reasons(rows: Ints) -> list[str]:
         values = points.raw.take(rows)
         means, spreads = rest.state.means * scaling.spreads, np.sqrt(rest.variances) * scaling.spreads
-        return departures(history, values, rest.parts(scaling.apply(values)), means, spreads)
+
+        def fact(row: int, axis: int) -> str:
+            if axis >= len(history.space.numbers):
+                return from_levels(history, axis, values[row, axis])
+            return from_mean(history, axis, float(values[row, axis]), float(means[axis]), float(spreads[axis]))
+
+        return strongest(rest.parts(scaling.apply(values)), fact)
 
     cutoff = multiple * float(rest.variances @ rest.state.weights)
     return Verdict(*beyond(points, history, score, cutoff, rises=threshold is None), reasons)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dbmine.families.outliers.detecting.wording import departures
+from dbmine.families.outliers.detecting.wording import from_levels
 from dbmine.kernels import isolation
-from dbmine.points.outliers import Verdict, beyond
+from dbmine.points.outliers import Verdict, beyond, strongest
 from dbmine.points.points import Points
 from dbmine.points.sampling import content_order
 from dbmine.proximity.matrix import Ints
@@ -30,21 +30,17 @@ class Forest:
         self._ranks = list(map(_ranks, history.level_counts))
         chance, order = np.random.default_rng(seed), content_order(history)
         drawn = np.concatenate([chance.choice(history.count, size, replace=False) for _ in range(trees)])
-        samples = self._ranked(history.raw.take(order[drawn])).reshape(trees, size, -1)
+        self._samples = self._ranked(history.raw.take(order[drawn]))
         draws, averages = chance.random((trees, leaves, 2)), average_path(np.arange(size + 1.0))
         self._trees = isolation.Trees(np.zeros((trees, leaves), np.uint32), *np.zeros((4, trees, leaves)))
-        isolation.grow(samples, draws, averages, self._trees, job.stop)
+        isolation.grow(self._samples.reshape(trees, size, -1), draws, averages, self._trees, job.stop)
+        self._usuals: dict[int, str] = {}
         self._usual_length = trees * averages[size]
 
     def verdict(self, points: Points, threshold: float | None) -> Verdict:
-        def reasons(rows: Ints) -> list[str]:
-            values, raw = points.raw.take(rows), self._history.raw
-            parts = np.zeros(values.shape)
-            isolation.blame(self._ranked(values), self._trees, parts, points.job.stop)
-            return departures(self._history, values, parts, raw.extent.means, raw.deviations[1])
-
         cutoff = _USUAL_CUTOFF if threshold is None else threshold
-        return Verdict(*beyond(points, self._history, self._scores, cutoff, rises=threshold is None), reasons)
+        scores, is_outlier = beyond(points, self._history, self._scores, cutoff, rises=threshold is None)
+        return Verdict(scores, is_outlier, lambda rows: self._reasons(points.raw.take(rows)))
 
     def _scores(self, points: Points) -> Floats:
         lengths = np.zeros(points.count)
@@ -59,10 +55,27 @@ class Forest:
         return np.exp2(lengths, out=lengths)
 
     def _ranked(self, rows: Floats) -> Floats:
-        rows = rows.copy() if self._ranks else rows
-        for axis, ranks in enumerate(self._ranks, len(self._history.space.numbers)):
-            rows[:, axis] = ranks[np.nan_to_num(rows[:, axis], nan=-1).astype(np.intp)]
-        return rows
+        return self._history.recoded(rows, self._ranks)
+
+    def _reasons(self, values: Floats) -> list[str]:
+        history, parts = self._history, np.zeros(values.shape)
+        isolation.blame(self._ranked(values), self._trees, parts, history.job.stop)
+        parts[np.isnan(values)] = 0
+
+        def fact(row: int, axis: int) -> str:
+            if axis >= len(history.space.numbers):
+                return from_levels(history, axis, values[row, axis])
+            return f"{history.fact(axis, values[row, axis])} against {self._usual(axis)}"
+
+        return strongest(parts, fact)
+
+    def _usual(self, axis: int) -> str:
+        """A number's median and its middle 90%, among the samples. A mean would follow the outliers."""
+        if axis not in self._usuals:
+            found = np.nanquantile(self._samples[:, axis], [0.05, 0.5, 0.95], method="nearest")
+            low, middle, high = (self._history.shown(axis, value, rounded=True) for value in found)
+            self._usuals[axis] = f"a typical {middle}" + f" (mostly {low} to {high})" * (low != high)
+        return self._usuals[axis]
 
 
 def _ranks(counts: Ints) -> Floats:

@@ -1,10 +1,6 @@
 """Says how far a value lies from what."""
 
-import numpy as np
-
-from dbmine.points.outliers import strongest
 from dbmine.points.points import Points
-from dbmine.proximity.metric import Floats
 
 
 def amount(number: float) -> str:
@@ -22,17 +18,6 @@ def from_constant(history: Points, axis: int, value: float, usual: float) -> str
     return f"{history.fact(axis, value)} is not the usual {history.shown(axis, usual)}"
 
 
-def departures(history: Points, values: Floats, parts: Floats, means: Floats, spreads: Floats) -> list[str]:
-    """Reasons from the columns with the greatest `parts`: numbers against their means, and levels by their rarity."""
-    width = len(history.space.numbers)
-
-    def departure(row: int, axis: int) -> str:
-        value = float(values[row, axis])
-        if axis < width:
-            return from_mean(history, axis, value, float(means[axis]), float(spreads[axis]))
-        count, total = history.level_counts[axis - width][int(value)], history.raw.extent.counts[axis]
-        return f"{history.fact(axis, value)} is in {f'{count:,}' if count else 'none'} of {total:,.0f} rows"
-
-    parts = np.where(np.isnan(values), 0, parts)
-    is_ordinary = (np.abs(values - means) < spreads) & (np.arange(len(means)) < width)
-    return strongest(np.where(is_ordinary & (parts < parts.max(axis=1, keepdims=True)), 0, parts), departure)
+def from_levels(history: Points, axis: int, value: float) -> str:
+    count, total = history.level_counts[axis - len(history.space.numbers)][int(value)], history.raw.extent.counts[axis]
+    return f"{history.fact(axis, value)} is in {f'{count:,}' if count else 'none'} of {total:,.0f} rows"
