@@ -18,7 +18,12 @@ def rock(
     source: Source,
     k: K,
     *,
-    theta: Annotated[float, Range(0, 0.999, above=True), "The least similarity of two neighbours."] = 0.5,
+    theta: Annotated[
+        float | None,
+        Range(0, 0.999, above=True),
+        """The least similarity of two neighbours. By default the first of 0.5, 0.4, 0.6, 0.3 and so on to 0.9 that
+        gives `k` clusters, or else the fewest above `k`. A model's `statistics` has it.""",
+    ] = None,
     min_size: Annotated[
         int | None, Range(1), "Smaller clusters are outliers. By default 1% of the rows, or less if k is above 10."
     ] = None,

@@ -16,7 +16,7 @@ def test_the_clusters_are_those_of_the_naive_twin(con, seed):
     k, theta, min_size = 3 + seed % 3, [0.25, 0.4, 0.5, 0.6][seed % 4], 1 + seed // 4
     options = f"theta := {theta}, min_size := {min_size}, categorical := {con.table('t').columns}"
     if (expected := rock(points.tolist(), k, theta, min_size)) is None:
-        with pytest.raises(duckdb.Error, match="clusters of 2 or more rows form"):
+        with pytest.raises(duckdb.Error, match="clusters of 2 or more rows number at most"):
             labels(con, f"rock('t', {k}, {options})")
         return
     found = np.array(labels(con, f"rock('t', {k}, {options})"))
@@ -38,7 +38,7 @@ def test_a_row_without_neighbours_is_an_outlier_in_the_model_too(con):
     assert labels(con, "rock('t', 2)") == labels(con, "rock('t', 1)") == [0, 0, -1, 1, 1]
     con.execute("CREATE TABLE m AS FROM dbmine.rock('t', 2, output := 'model')")
     assert rows(con, "SELECT prediction FROM dbmine.predict('m', 't')") == [(0,), (0,), (-1,), (1,), (1,)]
-    with pytest.raises(duckdb.Error, match=r"k is 3, but with theta := 0\.5 at most 2 clusters of 2 or more rows"):
+    with pytest.raises(duckdb.Error, match="k is 3, but with any theta .* of 2 or more rows number at most 2"):
         labels(con, "rock('t', 3)")
 
 
@@ -48,3 +48,12 @@ def test_numbers_and_large_tables_are_refused(con):
         labels(con, "rock('t', 2, columns := ['x'])")
     with pytest.raises(duckdb.Error, match=r"about 3\.2 GB.*use kmodes"):
         labels(con, "rock('t', 2, categorical := ['x'])")
+
+
+def test_the_default_theta_gives_way_until_there_are_k_clusters(shop):
+    with pytest.raises(duckdb.Error, match="at most 1; change theta"):
+        labels(shop, "rock('customers', 3, theta := 0.5)")
+    ((theta,),) = rows(shop, "SELECT statistics['theta'] FROM dbmine.rock('customers', 3, output := 'model')")
+    found = labels(shop, "rock('customers', 3)")
+    assert max(found) == 2
+    assert found == labels(shop, f"rock('customers', 3, theta := {theta})")

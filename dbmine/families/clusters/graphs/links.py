@@ -16,13 +16,31 @@ from dbmine.points.points import Points
 
 _REMEDY = "use kmodes, or make a model of a sample and give all rows to predict"
 _ROWS_AT_ONCE = 32
+_THETAS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9)
 
 
-def rock(points: Points, k: int, theta: float, min_size: int | None) -> Clusters:
+def rock(points: Points, k: int, theta: float | None, min_size: int | None) -> Clusters:
     job, count = points.job, points.count
     points.require_rows(k, f"k := {k}")
-    links = new_square(job, count, _REMEDY)
-    neighbours = _neighbours(job, points.raw.whole(_REMEDY), theta)
+    links, least = new_square(job, count, _REMEDY), min_size or max(math.ceil(count / max(10 * k, 100)), 2)
+    tried: list[tuple[int, float, Ints]] = []
+    for own in (theta,) if theta else _THETAS:
+        labels = _weeded(_merges(job, points.raw.whole(_REMEDY), own, links), count, k, least)
+        tried.append((int(labels.max()) + 1, own, labels))
+        if tried[-1][0] == k:
+            break
+    found, used, labels = min(tried, key=lambda result: (result[0] < k, abs(result[0] - k)))
+    if found < k:
+        raise DbmineError(
+            f"k is {k:,}, but with {f'theta := {theta:g}' if theta else 'any theta that was tried'} the clusters of "
+            f"{least:,} or more rows number at most {found:,}; change theta, or lower k or min_size"
+        )
+    warnings = [f"no link joins the {found:,} clusters; lower theta for fewer"] * (found > k)
+    return Clusters(labels, statistics={"theta": used}, warnings=warnings)
+
+
+def _merges(job: Job, rows: Floats, theta: float, links: Floats) -> Ints:
+    count, neighbours = len(rows), _neighbours(job, rows, theta)
     job.report("counting links")
     job.map(
         lambda start: count_links(neighbours, start, min(start + _ROWS_AT_ONCE, count), links, job.stop),
@@ -31,15 +49,7 @@ def rock(points: Points, k: int, theta: float, min_size: int | None) -> Clusters
     job.report("merging clusters")
     merges = merge_by_goodness(links, np.arange(count + 1.0) ** (1 + 2 * (1 - theta) / (1 + theta)), job.stop)
     job.report("weeding clusters out")
-    least = min_size or max(math.ceil(count / max(10 * k, 100)), 2)
-    labels = _weeded(merges, count, k, least)
-    if (found := labels.max() + 1) < k:
-        raise DbmineError(
-            f"k is {k:,}, but with theta := {theta:g} at most {found:,} clusters of {least:,} or more rows form; "
-            "change theta, or lower k or min_size"
-        )
-    warnings = [f"no link joins the {found:,} clusters; lower theta for fewer"] * bool(found > k)
-    return Clusters(labels, warnings=warnings)
+    return merges
 
 
 def _neighbours(job: Job, rows: Floats, theta: float) -> Words:
