@@ -864,8 +864,8 @@ def rock(
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
         k: How many clusters.
         theta: The least similarity of two neighbours. By default the first of 0.5, 0.4, 0.6, 0.3 and so
-            on to 0.9 that gives `k` clusters, or else the fewest above `k`. A model's `statistics` has
-            it.
+            on to 0.9 that gives `k` clusters, each with a tenth of an even share of the rows; or else
+            the one that comes nearest to that. A model's `statistics` has it.
         min_size: Smaller clusters are outliers. By default 1% of the rows, or less if k is above 10.
         output: `rows` adds `cluster` to the source, `centers` sums each cluster up, and `model` is for
             `predict`.

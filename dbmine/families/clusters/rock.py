@@ -22,7 +22,8 @@ def rock(
         float | None,
         Range(0, 0.999, above=True),
         """The least similarity of two neighbours. By default the first of 0.5, 0.4, 0.6, 0.3 and so on to 0.9 that
-        gives `k` clusters, or else the fewest above `k`. A model's `statistics` has it.""",
+        gives `k` clusters, each with a tenth of an even share of the rows; or else the one that comes nearest to that.
+        A model's `statistics` has it.""",
     ] = None,
     min_size: Annotated[
         int | None, Range(1), "Smaller clusters are outliers. By default 1% of the rows, or less if k is above 10."

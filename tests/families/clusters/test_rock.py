@@ -38,7 +38,7 @@ def test_a_row_without_neighbours_is_an_outlier_in_the_model_too(con):
     assert labels(con, "rock('t', 2)") == labels(con, "rock('t', 1)") == [0, 0, -1, 1, 1]
     con.execute("CREATE TABLE m AS FROM dbmine.rock('t', 2, output := 'model')")
     assert rows(con, "SELECT prediction FROM dbmine.predict('m', 't')") == [(0,), (0,), (-1,), (1,), (1,)]
-    with pytest.raises(duckdb.Error, match="k is 3, but with any theta .* of 2 or more rows number at most 2"):
+    with pytest.raises(duckdb.Error, match=r"k is 3, but with any theta .* of 2 or more rows number at most 2"):
         labels(con, "rock('t', 3)")
 
 
@@ -56,4 +56,5 @@ def test_the_default_theta_gives_way_until_there_are_k_clusters(shop):
     ((theta,),) = rows(shop, "SELECT statistics['theta'] FROM dbmine.rock('customers', 3, output := 'model')")
     found = labels(shop, "rock('customers', 3)")
     assert max(found) == 2
+    assert np.bincount(found).min() >= 20
     assert found == labels(shop, f"rock('customers', 3, theta := {theta})")

@@ -23,13 +23,14 @@ def rock(points: Points, k: int, theta: float | None, min_size: int | None) -> C
     job, count = points.job, points.count
     points.require_rows(k, f"k := {k}")
     links, least = new_square(job, count, _REMEDY), min_size or max(math.ceil(count / max(10 * k, 100)), 2)
-    tried: list[tuple[int, float, Ints]] = []
+    tried: list[tuple[int, int, float, Ints]] = []
     for own in (theta,) if theta else _THETAS:
         labels = _weeded(_merges(job, points.raw.whole(_REMEDY), own, links), count, k, least)
-        tried.append((int(labels.max()) + 1, own, labels))
-        if tried[-1][0] == k:
+        sizes = np.bincount(labels[labels >= 0])
+        tried.append((len(sizes), int(sizes.min(initial=count)), own, labels))
+        if len(sizes) == k and sizes.min() >= count / (10 * k):
             break
-    found, used, labels = min(tried, key=lambda result: (result[0] < k, abs(result[0] - k)))
+    found, _, used, labels = min(tried, key=lambda result: (result[0] < k, abs(result[0] - k), -result[1]))
     if found < k:
         raise DbmineError(
             f"k is {k:,}, but with {f'theta := {theta:g}' if theta else 'any theta that was tried'} the clusters of "
