@@ -15,8 +15,8 @@ from sklearn.mixture import GaussianMixture
 
 import dbmine
 
-K, ROUNDS = 10, 10
-ROWS = {2: 100_000, 10: 80_000, 30: 60_000, 100: 50_000}
+K, ROUNDS = 10, 20
+ROWS = {2: 100_000, 10: 60_000, 30: 40_000, 100: 30_000}
 warnings.simplefilter("ignore", ConvergenceWarning)
 
 

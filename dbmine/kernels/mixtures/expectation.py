@@ -95,14 +95,15 @@ def _normalise(logs: Floats, size: int, tops: Floats, totals: Floats, out: Float
     """From twice the logarithms of the joint densities."""
     for slot in range(size):
         tops[slot], totals[slot] = -np.inf, 0.0
-    for own in logs:
+    for component in range(len(logs)):
         for slot in range(size):
-            tops[slot] = own[slot] if own[slot] > tops[slot] else tops[slot]
-    for own in logs:
+            tops[slot] = max(tops[slot], logs[component, slot])
+    for component in range(len(logs)):
         for slot in range(size):
-            power = (own[slot] - tops[slot]) / 2
-            own[slot] = exp(power) * (power > _LEAST_POWER)
-            totals[slot] += own[slot]
+            power = (logs[component, slot] - tops[slot]) / 2
+            share = exp(power)
+            share = share if power > _LEAST_POWER else 0.0
+            logs[component, slot], totals[slot] = share, totals[slot] + share
     likelihood = 0.0
     for slot in range(size):
         likelihood += tops[slot] / 2 + math.log(totals[slot])
