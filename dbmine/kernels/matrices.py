@@ -84,3 +84,17 @@ def place_pairs(ones: Ints, others: Ints, distances: Floats, out: Floats) -> int
         if not known <= distance:
             out[one, other] = out[other, one] = distance
     return -1
+
+
+@kernel
+def first_least(block: Floats) -> tuple[Ints, Floats]:
+    """Of each column: the first row that has its least value, and that value."""
+    places, least = np.zeros(block.shape[1], np.int64), np.full(block.shape[1], np.inf)
+    for row in range(len(block)):
+        for column in range(len(least)):
+            value, before = block[row, column], least[column]
+            places[column], least[column] = (
+                row if value < before else places[column],
+                value if value < before else before,
+            )
+    return places, least

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dbmine.proximity.matrix import Blocks, Matrix
 from dbmine.proximity.metric import Floats, Metric, Term, targets
 
 _FEW_POINTS = 256
+_SIFTED_WIDTH = 6  # from which a product of matrices in single precision is worth trying first
 _TILE_POINTS, _TILE_TARGETS = 64, 2048
 
 
@@ -54,25 +56,41 @@ class _Search:
 
     def try_against(self, outer: Floats, outer_radii: Floats) -> None:
         ends, stop = targets(outer), self._points.job.stop
+        unit, slack = self.best, 2e-6 * (outer.shape[1] + 2)
+        is_sifted = self._metric.is_euclidean and outer.shape[1] >= _SIFTED_WIDTH and unit > 0
+        far = self._lifted(outer, outer_radii, unit, is_far=True) if is_sifted else outer
 
         def work(blocks: Blocks) -> float:
             best = self.best
             for _, block in blocks:
                 rows, radii = self.by_radius(block)
+                near = self._lifted(rows, radii, unit, is_far=False) if is_sifted else rows
                 for start in range(0, len(rows), _TILE_POINTS):
                     tile = rows[start : start + _TILE_POINTS]
                     useful = int(np.searchsorted(-outer_radii, radii[start] - self._reach))
                     if not useful or stop[0]:
                         break
+                    # A pair is tried from the side of its inner end.
+                    useful = min(useful, int(np.searchsorted(-outer_radii, -radii[start + len(tile) - 1], "right")))
                     for first in range(0, useful, _TILE_TARGETS):
-                        self._metric.fill(
-                            tile, ends, first, out := np.empty((len(tile), min(useful - first, _TILE_TARGETS)))
-                        )
+                        last = min(first + _TILE_TARGETS, useful)
+                        if (
+                            is_sifted
+                            and (near[start : start + len(tile)] @ far[first:last].T).max() < (best / unit) ** 2 - slack
+                        ):
+                            continue
+                        self._metric.fill(tile, ends, first, out := np.empty((len(tile), last - first)))
                         best = max(best, float(out.max()))
                     self.best = max(self.best, best)  # only a hint to the other threads
             return best
 
         self.best = max(self._points.shares(work))
+
+    def _lifted(self, rows: Floats, radii: Floats, unit: float, *, is_far: bool) -> NDArray[np.float32]:
+        """A near row times a far one is roughly their squared distance, in units."""
+        ends = ((radii / unit) ** 2, np.ones(len(rows)))
+        values = (rows - self._centre) * ((-2 if is_far else 1) / unit)
+        return np.column_stack([values, *(ends[::-1] if is_far else ends)]).astype(np.float32)
 
     def _radii(self, rows: Floats) -> Floats:
         radii: Floats = self._metric.between(self._centre[None], rows)[0] ** self._metric.triangle_power

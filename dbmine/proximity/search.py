@@ -4,6 +4,7 @@ Equal points are searched once. Bounds only rule points out, so every distance i
 """
 
 import functools
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from dbmine.core.jobs import Job
 from dbmine.proximity.matrix import Ints
-from dbmine.proximity.metric import Floats, Metric, targets
+from dbmine.proximity.metric import Floats, Metric
 
 if TYPE_CHECKING:
     from dbmine.proximity.index import Copies, Index
@@ -102,14 +103,15 @@ class Search:
         return Index(self._job, self._metric, self._sketcher, np.ascontiguousarray(points), share)
 
     def _nearest_of_few(self, queries: Floats, within: float) -> Neighbours:
+        from dbmine.kernels.matrices import first_least
+
         found = Neighbours(np.empty((len(queries), 1), np.int64), np.empty((len(queries), 1)))
-        step, columns = _PAIRS_AT_ONCE // len(self.points), targets(self.points)
+        step = _PAIRS_AT_ONCE // len(self.points)
 
         def work(start: int) -> None:
-            block = np.ascontiguousarray(queries[start : start + step])
-            self._metric.fill(block, columns, 0, distances := np.empty((len(block), len(self.points))))
-            places = distances.argmin(axis=1)
-            least = distances[np.arange(len(block)), places]
+            block = queries[start : start + step]
+            metric = replace(self._metric, has_gaps=bool(np.isnan(block).any() or np.isnan(self.points).any()))
+            places, least = first_least(metric.between(self.points, block))
             is_near = (least <= within) & (least < np.inf)
             found.places[start : start + step, 0] = np.where(is_near, places, -1)
             found.distances[start : start + step, 0] = np.where(is_near, least, np.inf)

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from dbmine.kernels.centres.costs import EXTRA_ROWS, Measure, tile_costs
 from dbmine.kernels.centres.tallies import enter
-from dbmine.kernels.compiling import Codes, Floats, Ints, inlined, inner, kernel, prefetch
+from dbmine.kernels.compiling import Codes, Floats, Ints, count_bits, inlined, inner, kernel, prefetch
 from dbmine.kernels.lanes import LANES, Lanes, if_equal, if_less, least, load, spread, store
 
 Margins: TypeAlias = NDArray[np.float32]
 
 _BATCH = 256  # doubtful points, which stay in the cache while team after team is tried
+_WORD = 64
 _SLACK, _TINY, _HUGE = 2e-7, 1e-37, 1e38  # so that single precision never widens a margin
 _BEST, _LABEL, _SECOND = range(3)
 
@@ -54,7 +55,7 @@ def reassign(
     stop: Ints,
 ) -> int:
     """Of equally near centres the first wins. Returns how many points moved. Labels and margins start as zeros."""
-    count, size = drift.shape[1], min(_BATCH, len(points))
+    count, size = drift.shape[1], min(_BATCH, len(points) + _WORD)
     rows, found, spare = np.empty(size, np.int64), np.empty((3, size)), np.empty((4, len(tiles), LANES))
     # For each team: which of the rows it is tried for, and the cost at its nearest centre.
     tried, sizes, nearest = (
@@ -77,24 +78,31 @@ def reassign(
 
 @inner
 def _find_doubtful(labels: Codes, margins: Margins, drift: Floats, start: int, rows: Ints) -> tuple[int, int]:
-    """Fills at least half of `rows`. Returns the row to go on from, and how many it found."""
+    """Fills most of `rows`. Returns the row to go on from, and how many it found."""
     row, count, teams = start, 0, drift.shape[1]
-    while row < len(labels) and 2 * count < len(rows):
-        end = min(len(labels), row + len(rows) - count)  # all of which would fit
-        if teams == 1:
-            for own in range(row, end):
-                at = np.uint64(own)
-                rows[np.uint64(count)] = own
-                count += int(margins[at, 0] <= drift[np.uint32(labels[at]), 0])
-        else:
-            for own in range(row, end):
-                at, is_doubtful = np.uint64(own), False
-                for team in range(teams):
-                    is_doubtful |= bool(margins[at, team] <= drift[np.uint32(labels[at]), team])
-                rows[np.uint64(count)] = own
-                count += is_doubtful
-        row = end
+    while row < len(labels) and count + _WORD <= len(rows):
+        size, word = min(_WORD, len(labels) - row), np.uint64(0)
+        for team in range(teams if teams < LANES else 0):  # the longer loop goes inside
+            for bit in range(size):
+                at = np.uint64(row + bit)
+                word |= np.uint64(margins[at, team] <= drift[np.uint32(labels[at]), team]) << np.uint64(bit)
+        for bit in range(0 if teams < LANES else size):
+            at, is_doubtful = np.uint64(row + bit), False
+            for team in range(teams):
+                is_doubtful |= bool(margins[at, team] <= drift[np.uint32(labels[at]), team])
+            word |= np.uint64(is_doubtful) << np.uint64(bit)
+        row, count = row + size, _append(word, row, rows, count)
     return row, count
+
+
+@inlined
+def _append(word: np.uint64, first: int, places: Ints, count: int) -> int:
+    """The places of a word's bits. Verdicts gather in words, as a store whose place hangs on one holds up all loads."""
+    while word:
+        rest = word & (word - np.uint64(1))
+        places[np.uint64(count)] = first + count_bits((word ^ rest) - np.uint64(1))
+        word, count = rest, count + 1
+    return count
 
 
 @inner
@@ -117,14 +125,14 @@ def _enlist(
         found[_BEST, slot], found[_LABEL, slot] = np.inf, np.inf
     for team in range(len(sizes)):
         size = 0
-        for slot in range(doubtful):
-            if len(sizes) == 1:
-                tried[team, slot], size = slot, slot + 1
-                continue
-            row = np.uint64(rows[slot])
-            label = np.uint32(labels[row])
-            tried[team, np.uint64(size)] = slot
-            size += (margins[row, team] <= drift[label, team]) | (teams[label] == team)
+        for first in range(0, doubtful, _WORD):
+            word = ~np.uint64(0) >> np.uint64(max(first + _WORD - doubtful, 0))
+            for bit in range(min(_WORD, doubtful - first) if len(sizes) > 1 else 0):
+                row = np.uint64(rows[np.uint64(first + bit)])
+                label = np.uint32(labels[row])
+                is_safe = (margins[row, team] > drift[label, team]) & (teams[label] != team)
+                word ^= np.uint64(is_safe) << np.uint64(bit)
+            size = _append(word, first, tried[team], size)
         sizes[team] = size
         for place in range(size, size + 3):
             tried[team, place] = tried[team, max(size - 1, 0)]
@@ -156,8 +164,9 @@ def _try_team(
             best, label, second = _two_nearest(spare, place, tiles, team * count, count)
             slot = np.uint64(slots[np.uint64(first + place)])
             nearest[team, np.uint64(first + place)] = best
-            if best < found[_BEST, slot] or (best == found[_BEST, slot] and label < found[_LABEL, slot]):
-                found[_BEST, slot], found[_LABEL, slot], found[_SECOND, slot] = best, label, second
+            before = found[_BEST, slot], found[_LABEL, slot], found[_SECOND, slot]
+            wins = (best < before[0]) | ((best == before[0]) & (label < before[1]))
+            found[_BEST, slot], found[_LABEL, slot], found[_SECOND, slot] = (best, label, second) if wins else before
 
 
 @inlined

@@ -139,10 +139,11 @@ def by_model(forms: Sequence[F], score: Callable[[F, Floats], Floats]) -> Scorin
 
     def scoring(numbers: Floats, codes: Codes, which: Codes) -> Floats:
         scores, points = np.zeros((outputs, len(which))), as_points(numbers, codes)
-        for model in np.unique(which).tolist():
+        for model in np.unique(which).tolist() if len(forms) > 1 else [0]:
             rows = np.flatnonzero(which == model) if len(forms) > 1 else slice(None)
             scores[: forms[model].schema.outputs, rows] = score(forms[model], points[rows])
-        scores[:, np.isnan(points).all(axis=1)] = np.nan
+        lacks_first = np.flatnonzero(np.isnan(points[:, 0]))
+        scores[:, lacks_first[np.isnan(points[lacks_first]).all(axis=1)]] = np.nan
         return scores
 
     return scoring

@@ -10,7 +10,7 @@ from tests.support import DATA, needs_data, rows
 
 
 @pytest.mark.parametrize("rounds", [1, 4, 1000])
-@pytest.mark.parametrize(("count", "width", "k"), [(50, 1, 1), (301, 2, 3), (30_000, 3, 70), (3000, 30, 21)])
+@pytest.mark.parametrize(("count", "width", "k"), [(50, 1, 1), (301, 2, 3), (20_000, 3, 70), (1000, 70, 67)])
 def test_from_the_same_start_it_ends_as_scikit_learn_does(con, count, width, k, rounds):
     store(con, points := clouds(count, width))
     peer = KMeans(k, init=points[:k], tol=0, max_iter=rounds).fit(points)

@@ -11,7 +11,7 @@ from tests.support import DATA, needs_data, rows
 
 
 @pytest.mark.parametrize("gaps", [0, 0.25])
-@pytest.mark.parametrize(("numbers", "categories", "k"), [(0, 7, 4), (0, 26, 11), (3, 4, 5), (20, 6, 12)])
+@pytest.mark.parametrize(("numbers", "categories", "k"), [(0, 7, 4), (0, 26, 11), (3, 4, 5), (60, 6, 12)])
 def test_they_agree_with_the_naive_twin(con, numbers, categories, k, gaps):
     store(con, points := records(300, numbers, categories, gaps))
     start = [list(row) for row in dict.fromkeys(map(tuple, points[:20]))][:k]

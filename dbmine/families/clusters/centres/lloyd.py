@@ -142,7 +142,8 @@ def _teams(ground: Ground, centres: Floats) -> tuple[Ints, Ints]:
     """The centre in each lane of the tiles, and the team of each centre. Wide points are worth more bounds."""
     k, width = centres.shape
     most = min(max(int(ground.job.free_memory / 16 / ground.rows.count), 1), _MOST_TEAMS)
-    count = min(-(-k // (LANES * (4 if width < 8 else 2 if width < 24 else 1))), most)
+    tiles = 1 if width >= 64 else 4 if width < 8 or k <= 4 * LANES else 2
+    count = min(-(-k // (LANES * tiles)), most)
     size = -(-k // (count * LANES)) * LANES
     members, teams, left = np.full((-(-k // size), size), -1), np.zeros(k, np.int64), np.arange(k)
 
