@@ -195,12 +195,15 @@ def _any_distance(
         if total >= COSINE:
             sums, shared, others = sums + weight * a * b, shared + (weight * a * a + _TRACE), others + weight * b * b
             continue
-        if term != _DIFFERENCE:
-            part = 1.0 if (part > 0 if term == _MISMATCH else (a == 0) != (b == 0)) else 0.0
+        if term == _PRESENCE:  # without branches, which flags would mislead
+            part = 1.0 * ((a == 0) != (b == 0))
+        elif term == _MISMATCH:
+            part = 1.0 * (part > 0)
         elif power != 1:
             part = part * part if power == 2 else part**power
         sums = max(sums, weight * part) if total == GREATEST else sums + weight * part
-        shared += _TRACE if term == _PRESENCE and a == 0 and b == 0 else weight
+        is_absent = 1.0 * ((term == _PRESENCE) & (abs(a) + abs(b) == 0))
+        shared += is_absent * _TRACE + (1 - is_absent) * weight
     if shared == 0:
         return np.inf
     if total >= COSINE:

@@ -45,6 +45,12 @@ def test_two_crowded_spots_take_megabytes(con, jitter):
     assert found == [(0, 50_000), (1, 50_000)]
 
 
+def test_a_large_min_points_lists_no_neighbourhoods(con):
+    con.execute("CREATE TABLE t AS SELECT i::DOUBLE AS x FROM range(60000) _(i); SET memory_limit = '60MB'")
+    found = rows(con, "SELECT min(cluster), max(cluster), count_if(is_core) FROM dbmine.dbscan('t', 20000, 40001)")
+    assert found == [(0, 0, 20_000)]
+
+
 def test_a_row_with_gaps_is_placed_by_the_values_it_has(con):
     con.execute("CREATE TABLE t AS FROM (VALUES (0, 0), (0, 1), (9, 9), (9, 8), (NULL, 9), (NULL, NULL), (5, NULL))")
     assert rows(con, "SELECT list(cluster) FROM dbmine.dbscan('t', 1, 2)") == [([0, 0, 1, 1, 1, None, -1],)]

@@ -1,7 +1,6 @@
-"""DBSCAN (Ester, Kriegel, Sander and Xu, 1996), in three searches that list no neighbourhood of a core point."""
+"""DBSCAN (Ester, Kriegel, Sander and Xu, 1996), in three searches that list no neighbourhood."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dbmine.core.errors import DbmineError
 from dbmine.points.clusters import Clusters, Exemplars, renumber
@@ -11,7 +10,6 @@ from dbmine.proximity.metric import REACH_SLACK, Floats
 from dbmine.proximity.search import Search
 
 _CURVE_SHARE = 0.99  # so that a few wild points do not drag the knee out
-_NEIGHBOURS_AT_ONCE = 1 << 22
 
 
 def find_clusters(points: Points, eps: float | None, min_points: int, *, with_model: bool) -> Clusters:
@@ -24,16 +22,15 @@ def find_clusters(points: Points, eps: float | None, min_points: int, *, with_mo
     counts = search.counts(None, reach, min_points)
     is_core = counts >= min_points
     labels, count = search.components(reach, is_core)
-    if count:
-        candidates = np.flatnonzero(~is_core & (counts > 1))
-        step = max(_NEIGHBOURS_AT_ONCE // min_points, 1)
-        for start in range(0, len(candidates), step):
-            rows = candidates[start : start + step]
-            labels[rows] = _border_labels(search, values, rows, int(counts[rows].max()), reach, is_core, labels)
+    cores = search.copies.firsts[is_core[search.copies.firsts]]
+    del search  # its memory serves the next
+    if count and len(rows := np.flatnonzero(~is_core & (counts > 1))):
+        among_cores = Search(points.metric, values.take(cores, axis=0), points.job)
+        labels[rows] = _border_labels(among_cores, labels[cores], values[rows], reach)
     renumber(labels, count)
     model = None
     if with_model:
-        cores = _by_value(values, np.intersect1d(search.copies.firsts, np.flatnonzero(is_core), assume_unique=True))
+        cores = cores[_by_value(values[cores])]
         model = Exemplars(values[cores], labels[cores], eps)
     statistics = {"eps": eps, "core_rows": int(np.count_nonzero(is_core))}
     return Clusters(labels.astype(np.int32), model, statistics=statistics, added={"is_core": is_core})
@@ -49,28 +46,19 @@ def _knee(distances: Floats) -> float:
     return float(curve[len(curve) - 1 - below[::-1].argmax()])
 
 
-def _border_labels(
-    search: Search,
-    values: Floats,
-    rows: Ints,
-    most: int,
-    reach: float,
-    is_core: NDArray[np.bool_],
-    labels: Ints,
-) -> Ints:
-    """These points have at `most` so many neighbours, which are few, as they are no core points."""
-    places, distances = search.nearest(values[rows], most, within=reach)
-    distances[~is_core[places]] = np.inf
-    owners, ranks = np.nonzero((distances == distances.min(axis=1, keepdims=True)) & (distances < np.inf))
-    cores, found = places[owners, ranks], np.full(len(rows), -1)
-    found[owners] = labels[cores]
-    is_disputed = np.isin(owners, owners[found[owners] != labels[cores]])
-    owners, cores = owners[is_disputed], cores[is_disputed]
-    order = _by_value(values[cores], np.arange(len(cores)))
+def _border_labels(cores: Search, labels: Ints, queries: Floats, reach: float, k: int = 2) -> Ints:
+    places, distances = cores.nearest(queries, k, within=reach)
+    found = np.where(places[:, 0] < 0, -1, labels[places[:, 0]])
+    is_tied = (distances == distances[:, :1]) & (places >= 0)
+    is_disputed = (is_tied & (labels[places] != found[:, None])).any(axis=1)
+    owners, ranks = np.nonzero(is_tied & is_disputed[:, None])
+    order = _by_value(cores.points[rivals := places[owners, ranks]])
     disputed, firsts = np.unique(owners[order], return_index=True)
-    found[disputed] = labels[cores[order[firsts]]]
+    found[disputed] = labels[rivals[order[firsts]]]
+    if len(crowded := np.flatnonzero(is_tied[:, -1])):  # more may tie than were asked for
+        found[crowded] = _border_labels(cores, labels, queries[crowded], reach, 4 * k)
     return found
 
 
-def _by_value(values: Floats, rows: Ints) -> Ints:
-    return rows[np.lexsort(values[rows].T[::-1])]
+def _by_value(values: Floats) -> Ints:
+    return np.lexsort(values.T[::-1])
