@@ -32,13 +32,30 @@ def utility(parts, acuity, whole=None):
     return sum(gain / max(count, 1) for gain, count in zip(gains, known, strict=True)) / len(parts)
 
 
+def best_fit(candidates, siblings, row, acuity):
+    def fit(values, value):
+        if isinstance(value, str):
+            return 2 * values.count(value) / len(values) - sum(values.count(own) for own in values) / len(values) ** 2
+        deviation = max(statistics.pstdev(values), acuity)
+        return (3 - ((value - statistics.fmean(values)) / deviation) ** 2) / (4 * math.sqrt(math.pi) * deviation)
+
+    def total(concept):
+        own = [[other[at] for other in concept.rows if other[at] is not None] for at in range(len(row))]
+        known = [1 + sum(other[at] is not None for one in siblings for other in one.rows) for at in range(len(row))]
+        return sum(fit(own[at], value) / known[at] for at, value in enumerate(row) if own[at] and value is not None)
+
+    scores = [total(concept) for concept in candidates]
+    return next(concept for concept, score in zip(candidates, scores, strict=True) if score >= max(scores) - TIE)
+
+
 def best_host(children, row, acuity, left_out=None):
     scores = {
         host: utility([child.rows + [row] * (child is host) for child in children], acuity)
         for host in children
         if host is not left_out
     }
-    return next((host, score) for host, score in scores.items() if score >= max(scores.values()) - TIE)
+    best = max(scores.values())
+    return best_fit([host for host, score in scores.items() if score >= best - TIE], children, row, acuity), best
 
 
 def add(node, row, acuity, cutoff, operators):
@@ -90,5 +107,5 @@ def by_level(root):
 
 def sorted_down(node, row, acuity, depth):
     for _ in range(depth):
-        node = best_host(node.children, row, acuity)[0] if node.children else node
+        node = best_fit(node.children, node.children, row, acuity) if node.children else node
     return node

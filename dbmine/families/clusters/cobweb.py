@@ -40,8 +40,9 @@ def cobweb(
     CLASSIT, by 1 over their standard deviation. A column is judged on the rows that have it. The result depends on
     the order of the rows, and is poorest if like rows come together.
 
-    `cluster` is the concept at `depth` to which the finished tree sorts the row, as `predict` does. So equal rows share
-    a cluster, and its size may differ a little from the `count` of rows that formed the concept.
+    `cluster` is the concept at `depth` to which the finished tree sorts the row, as `predict` does: at each level the
+    child whose values the row fits best, whatever its size. That fit also decides between equally good hosts. So equal
+    rows share a cluster, and its size may differ from the `count` of rows that formed the concept.
 
     A row costs columns x children x the tree's height. The tree may have two concepts for each row, and must fit in
     memory.

@@ -63,6 +63,26 @@ def worth(tree: Concepts, node: int, row: Floats, weights: Floats) -> tuple[floa
 
 
 @inner
+def fit(tree: Concepts, node: int, row: Floats, weights: Floats) -> float:
+    """What the row would add to the worth of a large concept like this one, with no deviation below the acuity.
+
+    The concept's own worth cannot tell near rows from far ones while its deviation stays below the acuity.
+    """
+    total, numbers = 0.0, len(tree.acuities)
+    for axis in range(len(row)):
+        known, squares, value = tree.known[node, axis], tree.squares[node, axis], row[axis]
+        if np.isnan(value) or not known:
+            continue
+        if axis < numbers:
+            deviation = max(math.sqrt(squares / known), tree.acuities[axis])
+            total += weights[axis] * OVERLAP / deviation * (3 - ((value - tree.means[node, axis]) / deviation) ** 2) / 2
+        else:
+            alike = tree.tallies[node, tree.starts[axis - numbers] + int(value)]
+            total += weights[axis] * (2 * alike - squares / known) / known
+    return total
+
+
+@inner
 def _guesses(known: float, squares: float, acuity: float) -> float:
     return known * OVERLAP / max(math.sqrt(squares / max(known, 1.0)), acuity)
 

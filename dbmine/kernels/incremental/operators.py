@@ -3,7 +3,7 @@
 import numpy as np
 
 from dbmine.kernels.compiling import Floats, Ints, inner, int64, kernel
-from dbmine.kernels.incremental.concepts import NONE, ROOT, Concepts, add, clear, join, unit_of, weigh, worth
+from dbmine.kernels.incremental.concepts import NONE, ROOT, Concepts, add, clear, fit, join, unit_of, weigh, worth
 
 NODES, LEAVES, FREE = range(3)
 _TIE = 1e-9
@@ -29,7 +29,7 @@ def learn(tree: Concepts, used: Ints, rows: Floats, first: int, cutoff: float, s
 
 @kernel
 def classify(tree: Concepts, rows: Floats, depth: int) -> Ints:
-    """The concept at that depth, or the leaf above it, that each row reaches by way of the best hosts."""
+    """The concept at that depth, or the leaf above it, that each row reaches by way of those that it fits best."""
     found, weights, unit = np.empty(len(rows), np.int64), np.zeros(rows.shape[1]), unit_of(tree)
     for number in range(len(rows)):
         node = int64(ROOT)
@@ -37,7 +37,13 @@ def classify(tree: Concepts, rows: Floats, depth: int) -> Ints:
             if tree.firsts[node] == NONE:
                 break
             weigh(tree, node, rows[number], unit, weights)
-            node = _survey(tree, node, rows[number], weights, int64(NONE))[0]
+            child, most = int64(tree.firsts[node]), -np.inf
+            node = child
+            while child != NONE:
+                own = fit(tree, child, rows[number], weights)
+                if own > most + _TIE:
+                    node, most = child, own
+                child = int64(tree.nexts[child])
         found[number] = node
     return found
 
@@ -91,12 +97,18 @@ def _end_at_leaf(tree: Concepts, used: Ints, leaf: int, row: Floats, weights: Fl
 
 @inner
 def _survey(tree: Concepts, node: int, row: Floats, weights: Floats, left_out: int) -> tuple[int, float, float, int]:
-    """Of the children: the first that gains most by the row, that gain, their worth without it, and their number."""
+    """Of the children: the one that gains most by the row, that gain, their worth without it, and their number.
+
+    Of equals, it is the first that the row fits best.
+    """
     best, most, total, count, child = int64(NONE), -np.inf, 0.0, 0, int64(tree.firsts[node])
     while child != NONE:
         if child != left_out:
             before, after = worth(tree, child, row, weights)
-            if after - before > most + _TIE or best == NONE:
+            is_better = after - before > most + _TIE or best == NONE
+            if not is_better and after - before >= most - _TIE:
+                is_better = fit(tree, child, row, weights) > fit(tree, best, row, weights) + _TIE
+            if is_better:
                 best, most = child, after - before
             total, count = total + before, count + 1
         child = int64(tree.nexts[child])

@@ -85,6 +85,14 @@ def test_duplicates_share_a_leaf_and_swallow_no_others(con):
     assert rows(con, "SELECT count FROM dbmine.cobweb('t', output := 'tree')") == [(50002,), (50000,), (2,)]
 
 
+@pytest.mark.parametrize("spreads", [[0.01, 0.01], [0.01, 1.5]])
+def test_a_concept_within_the_acuity_attracts_no_far_rows(con, spreads):
+    chance = np.random.default_rng(0)
+    members = chance.integers(2, size=5000)
+    store(con, 10 * members[:, None] + chance.normal(size=(5000, 2)) * np.take(spreads, members)[:, None])
+    assert adjusted_rand_score(members, labels(con, "cobweb('t')")) > 0.98
+
+
 def test_a_tree_beyond_memory_is_refused(con):
     con.execute("CREATE TABLE t AS SELECT hash(range) % 3000 AS a, hash(-range) % 3000 AS b FROM range(9000)")
     con.execute("SET memory_limit = '64MB'")
