@@ -82,7 +82,7 @@ def others():
 def memory():
     heading("Call", "Seconds", "Peak memory over the limit, MB")
     with tempfile.TemporaryDirectory() as folder:
-        numbers = ", ".join(f"hash(range % 5, {axis}) % 4 + random() AS x{axis}" for axis in range(16))
+        numbers = ", ".join(f"range * {axis % 4 + 1} % 5 * 2 + random() AS x{axis}" for axis in range(16))
         duckdb.execute(f"COPY (SELECT {numbers} FROM range(8_000_000)) TO '{folder}/t.parquet'")
         limit = Path(folder, "t.parquet").stat().st_size // 4
         settings = f"memory_limit='{limit}B', temp_directory='{folder}/t'"
