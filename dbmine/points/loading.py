@@ -86,10 +86,8 @@ def _own_tags(points: Points, slots: Ints, tags: Ints, start: int, stop: int) ->
 def loaded(job: Job, space: Space, has_history: bool = False) -> Loaded:
     job.report("reading rows")
     rows, names = job.rows(FEED), axis_names(space)
-    found = [
-        _levels(job, rows, column, name)
-        for column, name in zip(space.categories, names[len(space.numbers) :], strict=True)
-    ]
+    categories = [*zip(space.categories, names[len(space.numbers) :], strict=True)]
+    found = job.map(lambda category: _levels(job, rows, *category), categories)
     levels = tuple(texts for texts, _ in found)
     sizes, slots = _arrangement(job, rows, bool(space.groups), has_history)
     if space.order and rows.count:
