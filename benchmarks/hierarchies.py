@@ -10,6 +10,7 @@ from sklearn.metrics import euclidean_distances
 import dbmine
 
 SHAPES = [(2_000, 10), (10_000, 2), (10_000, 10), (10_000, 30), (10_000, 100)]
+MEDOID_SHAPES = [(1_000, 10), (5_000, 2), (5_000, 10), (5_000, 30), (5_000, 100), (15_000, 10)]
 K = 20
 
 
@@ -20,7 +21,7 @@ def compare_trees(linkage, shapes):
         call = f"FROM dbmine.agglomerative('t', linkage := '{linkage}', scale := 'none', output := 'tree')"
         ours, _ = time_query(con, call, repeats=3, patience=2)
         peers = [fastcluster.linkage] * (rows <= 20_000)
-        peers += [fastcluster.linkage_vector] * (linkage in ("single", "ward") and (linkage, width) < ("ward", 30))
+        peers += [fastcluster.linkage_vector] * (linkage == "single" or (linkage == "ward" and width < 30))
         timed = [best_time(lambda peer=peer, points=points: peer(points, linkage), 2, 0.4) for peer in peers]
         theirs, tree = min(timed, key=lambda found: found[0])
         found = np.column_stack(list(con.sql("SELECT left_node, right_node, height FROM result").fetchnumpy().values()))
@@ -45,7 +46,7 @@ def medoids():
     """FastPAM1 after BUILD has PAM's medoids. FasterPAM, from a random start on all cores, ends at another optimum."""
     con = dbmine.connect()
     heading("rows", "columns", "dbmine s", "FastPAM1 s", "ratio", "FasterPAM s", "ratio", "our loss over FasterPAM's")
-    for rows, width in [(rows // 2, width) for rows, width in SHAPES] + [(15_000, 10)]:
+    for rows, width in MEDOID_SHAPES:
         store(con, points := blobs(rows, width))
         ours, _ = time_query(con, f"FROM dbmine.kmedoids('t', {K}, scale := 'none')", repeats=3, patience=2)
         chosen = np.flatnonzero(con.sql("SELECT is_medoid FROM result").fetchnumpy()["is_medoid"])

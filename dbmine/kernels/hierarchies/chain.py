@@ -40,12 +40,25 @@ def merge_by_chain(matrix: Floats, linkage: int, stop: Ints) -> tuple[Ints, Floa
         one, other, height = sizes[gone], sizes[kept], matrix[top, previous]
         pairs[step, 0], pairs[step, 1], facts[step, 0], facts[step, 1], facts[step, 2] = gone, kept, one, other, height
         lost, row = matrix[gone], matrix[kept]
-        for at in range(count):
-            row[at] = _joined(linkage, lost[at], row[at], one, other, sizes[at], height)
+        _join_rows(linkage, lost, row, one, other, sizes, height)
         row[gone] = row[kept] = np.inf
         step, length, is_chained[kept] = step + 1, length - 2, False
         sizes[gone], sizes[kept], merges_seen[kept] = 0, one + other, step
     return pairs, facts[:, 2].copy()
+
+
+@inner
+def _join_rows(linkage: int, lost: Floats, row: Floats, one: float, other: float, sizes: Floats, height: float) -> None:
+    """The usual linkages have loops of their own, which vectorise."""
+    if linkage == _AVERAGE:
+        for at in range(len(row)):
+            row[at] = _joined(_AVERAGE, lost[at], row[at], one, other, 0.0, height)
+    elif linkage == _COMPLETE:
+        for at in range(len(row)):
+            row[at] = _joined(_COMPLETE, lost[at], row[at], one, other, 0.0, height)
+    else:
+        for at in range(len(row)):
+            row[at] = _joined(linkage, lost[at], row[at], one, other, sizes[at], height)
 
 
 @inner
@@ -63,4 +76,4 @@ def _joined(linkage: int, to_one: float, to_other: float, one: float, other: flo
         return (one * to_one + other * to_other) / (one + other)
     if linkage == _WARD:
         return max(((one + own) * to_one + (other + own) * to_other - own * height) / (one + other + own), 0.0)
-    return to_one if (to_one > to_other) == (linkage == _COMPLETE) else to_other
+    return max(to_one, to_other) if linkage == _COMPLETE else min(to_one, to_other)
