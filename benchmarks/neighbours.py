@@ -14,10 +14,11 @@ SIZES = [(20_000, 2), (500_000, 2), (200_000, 4), (50_000, 10), (40_000, 30), (3
 WIDEST_GRID = 20  # that the dbscan package takes
 
 con = dbmine.connect()
+con.execute("SET enable_progress_bar = false")
 
 
 def fastest(work, width):
-    """A ball tree is never the fastest here, nor a k-d tree above 10 columns, nor brute force below."""
+    """Of a k-d tree up to 10 columns, and brute force from there on."""
     algorithms = ["kd_tree"] * (width <= 10) + ["brute"] * (width >= 10)
     timed = [best_time(lambda algorithm=algorithm: work(algorithm), 3, 1) for algorithm in algorithms]
     return min(timed, key=lambda pair: pair[0])
@@ -57,8 +58,11 @@ def lof() -> None:
 
 
 def dbscan() -> None:
-    """`eps` makes about nine rows in ten core rows."""
-    heading("dbscan: rows", "columns", "dbmine, s", "scikit-learn, s", "ratio", "dbscan, s", "ratio")
+    """`eps` makes about nine rows in ten core rows.
+
+    The dbscan package disagrees with scikit-learn on some core rows, so those are counted and not asserted.
+    """
+    heading("dbscan: rows", "columns", "dbmine, s", "scikit-learn, s", "ratio", "dbscan, s", "ratio", "differ")
     for rows, width in SIZES:
         store(con, points := blobs(rows, width))
         eps = float(np.quantile(NearestNeighbors().fit(points).kneighbors(points[:500])[0][:, -1], 0.9))
@@ -68,14 +72,14 @@ def dbscan() -> None:
         def peer(algorithm, points=points, eps=eps):
             return DBSCAN(eps, algorithm=algorithm, n_jobs=-1).fit(points).labels_
 
-        timed = [fastest(peer, width)]
+        theirs, expected = fastest(peer, width)
+        assert ((labels < 0) == (expected < 0)).all()
+        assert adjusted_rand_score(labels[is_core], expected[is_core]) == 1
+        cells = ["", "", ""]
         if width <= WIDEST_GRID:
-            timed.append(best_time(lambda points=points, eps=eps: grid_peer.DBSCAN(points, eps, 5)[0], 4, 1))
-        for _, expected in timed:
-            assert ((labels < 0) == (expected < 0)).all()
-            assert adjusted_rand_score(labels[is_core], expected[is_core]) == 1
-        cells = [cell for seconds, _ in timed for cell in (seconds, seconds / ours)]
-        row(rows, width, ours, *cells, *[""] * (4 - len(cells)))
+            grid, (_, cores) = best_time(lambda points=points, eps=eps: grid_peer.DBSCAN(points, eps, 5), 4, 1)
+            cells = [grid, grid / ours, int((cores != is_core).sum())]
+        row(rows, width, ours, theirs, theirs / ours, *cells)
 
 
 if __name__ == "__main__":
