@@ -73,7 +73,7 @@ def birch():
 def others():
     heading("Call", "Rows", "Columns", "Seconds")
     con = dbmine.connect()
-    for call, count in (("cobweb('t')", 20_000), ("grid_clusters('t', density := 0.05)", 200_000)):
+    for call, count in (("cobweb('t')", 20_000), ("grid_clusters('t', density := 0.05)", 50_000)):
         for width in ROWS:
             store(con, blobs(count, width))
             row(f"`{call}`", count, width, time_query(con, f"FROM dbmine.{call}", 2)[0])
