@@ -46,8 +46,8 @@ class _Normal:
         squares = np.einsum("ij,ij->i", white, white)
         if (is_gap := np.isnan(rows)).any():
             present = rows.shape[1] - is_gap.sum(axis=1)
-            partial = np.flatnonzero(present < self.rank)
-            freedom, own = np.maximum(present[partial], 1), squares[partial]
+            partial = np.flatnonzero((present > 0) & (present < self.rank))
+            freedom, own = present[partial], squares[partial]
             reckoned = np.minimum(own, special.chdtri(np.arange(1, self.rank), _LEAST_CHANCE)[freedom - 1])
             squares[partial] = special.chdtri(self.rank, special.chdtrc(freedom, reckoned)) + own - reckoned
             squares[present == 0] = np.nan
