@@ -20,6 +20,7 @@ from dbmine.proximity.scaling import Scaling
 from dbmine.tallies.numbers import TINY, TOO_LARGE, TOO_SMALL
 
 _LARGEST = 1e140
+_CLOCK_STEPS = {-2: 60, -3: 600, -4: 3600}  # the seconds that stand in for powers of ten, below a day
 
 
 class Tagged(NamedTuple):
@@ -98,16 +99,20 @@ class Points:
     def fact(self, axis: int, value: float) -> str:
         return f"{self.space.axes[axis].name} = {self.shown(axis, value)}"
 
-    def shown(self, axis: int, value: float, *, rounded: bool = False) -> str:
-        """A value in the data's units, for people. An average is `rounded` to a few digits of its column's spread."""
+    def shown(self, axis: int, value: float, *, rounded: bool = False, spread: float = 0) -> str:
+        """A value in the data's units, for people.
+
+        An average is `rounded` to a few digits of `spread`. By default that is its column's, which outliers widen.
+        """
         if math.isnan(value):
             return "missing"
         if axis >= len(self.space.numbers):
             return self.levels[axis - len(self.space.numbers)][int(value)]
         column = self.space.numbers[axis]
-        if rounded and (size := min(filter(None, (self.raw.deviations[0][axis], abs(value))), default=0)):
+        if rounded and (size := min(filter(None, (spread or self.raw.deviations[0][axis], abs(value))), default=0)):
             digits = 2 - math.floor(math.log10(size))
-            value = round(value / 86400) * 86400 if column.is_temporal and digits < -4 else round(float(value), digits)
+            step = _CLOCK_STEPS.get(digits, 86400) if column.is_temporal and digits < -1 else 0
+            value = round(value / step) * step if step else round(float(value), digits)
         return shown_value(value, column)
 
 

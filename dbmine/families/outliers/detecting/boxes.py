@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dbmine.families.outliers.detecting.bands import Band, Rule, sorted_bands
-from dbmine.families.outliers.detecting.wording import amount, from_constant
+from dbmine.families.outliers.detecting.wording import from_box
 from dbmine.points.points import Points
 from dbmine.tallies.distribution import quantiles
 from dbmine.tallies.ordered import Ordered
@@ -42,14 +42,7 @@ def rule(history: Points, threshold: float | None) -> Rule:
         box, is_crowded = _widened(values, allowance if threshold is None else np.inf)
 
         def words(value: float) -> str:
-            if not box.width:
-                return from_constant(history, axis, value, box.low)
-            distance = amount(max(value - box.high, box.low - value) / box.width)
-            units, side = "IQRs" if box.tail == _QUARTER else "widths", "above" if value > box.high else "below"
-            ends = " to ".join(history.shown(axis, end, rounded=True) for end in (box.low, box.high))
-            return (
-                f"{history.fact(axis, value)} is {distance} {units} {side} the middle {1 - 2 * box.tail:.0%} ({ends})"
-            )
+            return from_box(history, axis, value, box.low, box.high, 1 - 2 * box.tail)
 
         # Where a box has no width, all else is beyond its fences. Standard deviations then say how far.
         return Band(box.low, box.high, box.width or spreads[axis], words, 0 if box.width else cutoff, is_crowded)

@@ -11,7 +11,23 @@ def from_mean(history: Points, axis: int, value: float, mean: float, spread: flo
     if not spread > 0:
         return from_constant(history, axis, value, mean)
     distance = f"{amount(abs(value - mean) / spread)} standard deviations {'above' if value > mean else 'below'}"
-    return f"{history.fact(axis, value)} is {distance} the mean ({history.shown(axis, mean, rounded=True)})"
+    return (
+        f"{history.fact(axis, value)} is {distance} the mean ({history.shown(axis, mean, rounded=True, spread=spread)})"
+    )
+
+
+def span(history: Points, axis: int, low: float, high: float) -> str:
+    return " to ".join(history.shown(axis, end, rounded=True, spread=high - low) for end in (low, high))
+
+
+def from_box(history: Points, axis: int, value: float, low: float, high: float, share: float) -> str:
+    """From the range that holds the middle `share` of the values."""
+    if low == high:
+        return from_constant(history, axis, value, low)
+    distance = amount(max(value - high, low - value) / (high - low))
+    units, side = "IQRs" if share == 0.5 else "widths", "above" if value > high else "below"
+    middle = f"the middle {share:.0%} ({span(history, axis, low, high)})"
+    return f"{history.fact(axis, value)} is {distance} {units} {side} {middle}"
 
 
 def from_constant(history: Points, axis: int, value: float, usual: float) -> str:
