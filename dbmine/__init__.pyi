@@ -1565,6 +1565,9 @@ def cluster_outliers(
     3 over the root of the number of columns are flagged. For the rows of large clusters, that cut-off rises where it
     would make over 3% of the rows outliers, and more than five.
 
+    Without `threshold`, a row with a gross number is flagged whatever its score: one that lies over 20 widths beyond
+    the middle 90% of its column, or differs from a constant column of `fit_on`.
+
     A row with gaps is measured by the values that it has. One without any gets NULLs, as does a group with fewer than
     three rows, or `k`, to judge by. Time grows in line with the rows.
 
@@ -1620,6 +1623,9 @@ def deviation_outliers(
     A row's score is its smoothing factor against the rest, and is flagged by the same rule. By default `threshold` is
     8 over the root of the number of columns, which for one column is three standard deviations, and at most 3% of the
     rows, or five, are flagged.
+
+    Without `threshold`, a row with a gross number is flagged whatever its score: one that lies over 20 widths beyond
+    the middle 90% of its column, or differs from a constant column of `fit_on`.
 
     Missing values add nothing. A row without any value gets NULLs, as does a group with fewer than three rows to judge
     by. Time grows in line with the rows.
@@ -1733,8 +1739,11 @@ def isolation_forest(
     `fit_on` lacks is isolated by the first split on its column. A row with a gap goes down both branches, in the shares
     of the sample. A row without any value gets NULLs, as does a group with fewer than three rows to judge by.
 
-    The trees see neither a constant column nor how far beyond the sample a value lies; `statistical_outliers` sees
-    both. Samples follow the rows' content, not their order. Time grows in line with the rows and the trees.
+    The trees see neither a constant column nor how far beyond the sample a value lies. So without `threshold`, a row
+    with a gross number is flagged whatever its score: one that lies over 20 widths beyond the middle 90% of its column,
+    or differs from a constant column of `fit_on`.
+
+    Samples follow the rows' content, not their order. Time grows in line with the rows and the trees.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
@@ -1852,6 +1861,9 @@ def statistical_outliers(
     `mahalanobis` is the distance from the mean under the sample covariance, and cuts where chi-square has 0.001 left.
     Collinear columns count once, and a new row that breaks their relation scores very high. With gaps, the covariance
     is estimated by EM, and a row scores the distance that is as improbable as that of the values it has.
+
+    The defaults of the last three also flag, whatever its score, a row with a gross number: one that lies over 20
+    widths beyond the middle 90% of its column.
 
     Missing values are passed over. A row without any gets NULLs, as does a group that is too small to judge by. A value
     that differs from a constant column of `fit_on` scores infinity, but for `mahalanobis`. `iqr` and `grubbs` sort each

@@ -36,6 +36,9 @@ def cluster_outliers(
     3 over the root of the number of columns are flagged. For the rows of large clusters, that cut-off rises where it
     would make over 3% of the rows outliers, and more than five.
 
+    Without `threshold`, a row with a gross number is flagged whatever its score: one that lies over 20 widths beyond
+    the middle 90% of its column, or differs from a constant column of `fit_on`.
+
     A row with gaps is measured by the values that it has. One without any gets NULLs, as does a group with fewer than
     three rows, or `k`, to judge by. Time grows in line with the rows.
 

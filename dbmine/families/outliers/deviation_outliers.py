@@ -38,6 +38,9 @@ def deviation_outliers(
     8 over the root of the number of columns, which for one column is three standard deviations, and at most 3% of the
     rows, or five, are flagged.
 
+    Without `threshold`, a row with a gross number is flagged whatever its score: one that lies over 20 widths beyond
+    the middle 90% of its column, or differs from a constant column of `fit_on`.
+
     Missing values add nothing. A row without any value gets NULLs, as does a group with fewer than three rows to judge
     by. Time grows in line with the rows.
 

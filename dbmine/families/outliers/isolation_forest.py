@@ -34,8 +34,11 @@ def isolation_forest(
     `fit_on` lacks is isolated by the first split on its column. A row with a gap goes down both branches, in the shares
     of the sample. A row without any value gets NULLs, as does a group with fewer than three rows to judge by.
 
-    The trees see neither a constant column nor how far beyond the sample a value lies; `statistical_outliers` sees
-    both. Samples follow the rows' content, not their order. Time grows in line with the rows and the trees.
+    The trees see neither a constant column nor how far beyond the sample a value lies. So without `threshold`, a row
+    with a gross number is flagged whatever its score: one that lies over 20 widths beyond the middle 90% of its column,
+    or differs from a constant column of `fit_on`.
+
+    Samples follow the rows' content, not their order. Time grows in line with the rows and the trees.
 
     Returns:
         The source with `outlier_score`, `is_outlier` and, for outliers, `reason`.

@@ -48,6 +48,9 @@ def statistical_outliers(
     Collinear columns count once, and a new row that breaks their relation scores very high. With gaps, the covariance
     is estimated by EM, and a row scores the distance that is as improbable as that of the values it has.
 
+    The defaults of the last three also flag, whatever its score, a row with a gross number: one that lies over 20
+    widths beyond the middle 90% of its column.
+
     Missing values are passed over. A row without any gets NULLs, as does a group that is too small to judge by. A value
     that differs from a constant column of `fit_on` scores infinity, but for `mahalanobis`. `iqr` and `grubbs` sort each
     column, on disk if need be.
@@ -67,12 +70,15 @@ def statistical_outliers(
     space = selection.numeric(source, "isolation_forest").scaled("zscore")
 
     def detect(points: "Points", history: "Points") -> Verdict:
-        from dbmine.families.outliers.detecting import bands, boxes, grubbs, mahalanobis
+        from dbmine.families.outliers.detecting import bands, boxes, gross, grubbs, mahalanobis
 
         if method == "mahalanobis":
-            return mahalanobis.verdict(points, history, threshold, alpha)
-        if method == "grubbs":
-            return grubbs.rule(history, alpha).verdict(points, history)
-        return (boxes.rule if method == "iqr" else bands.z_rule)(history, threshold).verdict(points, history)
+            verdict = mahalanobis.verdict(points, history, threshold, alpha)
+        elif method == "grubbs":
+            verdict = grubbs.rule(history, alpha).verdict(points, history)
+        else:
+            verdict = (boxes.rule if method == "iqr" else bands.z_rule)(history, threshold).verdict(points, history)
+        can_mask = method != "iqr" and threshold is None and alpha is None
+        return gross.with_gross(verdict, points, history) if can_mask else verdict
 
     return screening.plan(space, detect, {"grubbs": 3, "mahalanobis": len(space.axes) + 2}.get(method, 2))

@@ -100,3 +100,32 @@ def test_defaults_flag_a_few_rows(screen, name, exclude):
 def test_a_history_that_cannot_judge_is_refused(screen, history, message):
     with pytest.raises(dbmine.DbmineError, match=message):
         screen([1.0], fit_on=history)
+
+
+@pytest.mark.parametrize(("count", "width"), [(7, 2), (30, 20), (2500, 20)])
+def test_neither_few_rows_nor_many_columns_hide_a_gross_value(screen, count, width):
+    values = normal(count, width)
+    values[3, 1] = 1e6
+    found = screen(values)
+    assert "x1 = 1000000 " in found.reasons[found.flagged.index(3)]
+
+
+def test_a_departure_from_a_constant_history_is_flagged_in_any_unit(screen):
+    assert screen([[1e-5, 0], [5e-3, 0]], fit_on=normal(100, 2) * [0, 1] + [1e-5, 0]).flagged == [1]
+
+
+def test_rows_that_lack_a_column_do_not_keep_its_outlier_company(screen):
+    values = normal(300, 2)
+    values[::3, 0], values[1::3, 1], values[1, 0] = np.nan, np.nan, 200
+    found = screen(values)
+    assert (1 in found.flagged, found.scores[1] > np.quantile(found.scores, 0.97)) == (True, True)
+
+
+def test_a_row_whose_only_value_the_history_lacks_is_not_flagged(screen):
+    assert screen([[np.nan, 3], [99, 3]], fit_on=normal(100, 2) * [1, np.nan]).flagged == [1]
+
+
+def test_an_outlier_does_not_round_the_usual_range_away(con):
+    minutes = "SELECT TIMESTAMP '2024-01-01' + to_minutes(if(i = 100, 9999999, i)) AS t FROM range(101) _(i)"
+    (reason,) = screened(con, "statistical_outliers", minutes).reasons
+    assert reason.endswith("(2024-01-01 00:25:00 to 2024-01-01 01:15:00)")

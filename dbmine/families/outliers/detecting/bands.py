@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -80,12 +80,14 @@ def z_rule(history: Points, threshold: float | None) -> Rule:
     return Rule(bands, _USUAL_Z if threshold is None else threshold, threshold is None)
 
 
-def sorted_bands(history: Points, fewest: int, band: Callable[[int, Ordered], Band]) -> list[Band]:
+def sorted_bands(
+    history: Points, fewest: int, band: Callable[[int, Ordered], Band], only: Container[int] | None = None
+) -> list[Band]:
     """The `band` of each column that has the `fewest` values, from its place and those values in order."""
     job, rows = history.job, history.raw
 
     def of_column(axis: int) -> Band:
-        if rows.extent.counts[axis] < fewest:
+        if rows.extent.counts[axis] < fewest or (only is not None and axis not in only):
             return UNKNOWN
         starts = (start for start in range(0, rows.count, 8 * rows.block_rows) if not job.stop[0])
         parts = (pa.array(rows.read(start, min(start + 8 * rows.block_rows, rows.count))[:, axis]) for start in starts)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from dbmine.families.clusters.centres.fitting import Partition, fitted, weigh_categories
 from dbmine.families.clusters.centres.lloyd import TooFewPointsError
+from dbmine.families.outliers.detecting.gross import with_gross
 from dbmine.families.outliers.detecting.wording import amount
 from dbmine.points.clusters import Clusters
 from dbmine.points.outliers import Verdict, beyond, contrasts, exceeds
@@ -25,6 +26,10 @@ class LargeClusters:
         history.job.require(40 * history.count, f"scoring {history.count:,} rows", "give a sample as fit_on")
         found = _partition(history, k, seed)
         self._centres, self._sizes = found.centres, Clusters(found.labels, centres=found.centres).counts()
+        self._traits = None
+        if history.raw.has_gaps and history.space.numbers:
+            self._traits = _traits(history, found.centres)
+            self._sizes = np.minimum(self._sizes, _support(history, found, self._traits))
         self._is_small = _are_small(self._sizes, small_fraction, size_ratio)
         self._large = np.flatnonzero(~self._is_small & (self._sizes > 0))
         self._measured = distances, nearest, own = self._measure(history)
@@ -49,7 +54,8 @@ class LargeClusters:
         varying = max(int((history.raw.extent.least < history.raw.extent.greatest).sum()), 1)
         cutoff = 1 + _ONE_COLUMN_REACH / math.sqrt(varying) if threshold is None else threshold
         scores, is_outlier = beyond(points, history, score, cutoff, rises=threshold is None)
-        return Verdict(scores, is_outlier | (self._is_small[own] & exceeds(scores, cutoff)), reasons)
+        verdict = Verdict(scores, is_outlier | (self._is_small[own] & exceeds(scores, cutoff)), reasons)
+        return with_gross(verdict, points, history) if threshold is None else verdict
 
     def _measure(self, points: Points) -> tuple[Floats, NDArray[np.int32], NDArray[np.int32]]:
         """Of each point: the distance to the nearest large cluster, which that is, and which is the nearest of all."""
@@ -58,6 +64,8 @@ class LargeClusters:
 
         def measure(start: int, block: Floats) -> None:
             rows, to_all = slice(start, start + len(block)), self._history.metric.between(self._centres, block)
+            if self._traits is not None:
+                to_all[np.isnan(block[:, self._traits]).T & self._is_small[:, None]] = np.inf
             own[rows], nearest[rows] = to_all.argmin(axis=0), self._large[to_all[self._large].argmin(axis=0)]
             found = to_all[nearest[rows], np.arange(len(block))]
             distances[rows] = np.select([np.isinf(found), found > least[nearest[rows]]], [np.nan, found])
@@ -81,6 +89,25 @@ def _partition(points: Points, k: int | None, seed: int) -> Partition:
             if k:
                 raise
             wanted -= 1
+
+
+def _traits(points: Points, centres: Floats) -> Ints:
+    """For each cluster, the number that sets it apart most."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        departures = np.abs(points.scaling.undo(centres) - points.raw.extent.means) / points.raw.deviations[1]
+    traits: Ints = np.nan_to_num(departures[:, : len(points.space.numbers)], nan=-1, posinf=-1).argmax(axis=1)
+    return traits
+
+
+def _support(points: Points, found: Partition, traits: Ints) -> Ints:
+    """The clusters' sizes, going by the rows that have their traits. Others join even a lone outlier by chance."""
+
+    def count(start: int, block: Floats) -> Ints:
+        labels = found.labels[start : start + len(block)]
+        return np.bincount(labels[~np.isnan(block[np.arange(len(block)), traits[labels]])], minlength=len(traits))
+
+    having, overall = np.sum(points.raw.map(count), axis=0), np.maximum(points.raw.extent.counts[traits], 1)
+    return np.where(having > 0, np.where(having > 1, having * points.count // overall, 1), points.count).astype(int)
 
 
 def _are_small(sizes: Ints, small_fraction: float, size_ratio: float) -> NDArray[np.bool_]:

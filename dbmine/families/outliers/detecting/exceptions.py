@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from dbmine.families.outliers.detecting.gross import with_gross
 from dbmine.families.outliers.detecting.wording import from_levels, from_mean
 from dbmine.kernels import smoothing
 from dbmine.points.outliers import Verdict, beyond, exceeds, few, strongest
@@ -89,7 +90,8 @@ def verdict(points: Points, history: Points, threshold: float | None) -> Verdict
         return strongest(rest.parts(scaling.apply(values)), fact)
 
     cutoff = multiple * float(rest.variances @ rest.state.weights)
-    return Verdict(*beyond(points, history, score, cutoff, rises=threshold is None), reasons)
+    found = Verdict(*beyond(points, history, score, cutoff, rises=threshold is None), reasons)
+    return with_gross(found, points, history) if threshold is None else found
 
 
 def _without_exceptions(history: Points, rows: Matrix, usual: _Subset, multiple: float, most: int) -> _Subset:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from dbmine.families.outliers.detecting.wording import from_levels
+from dbmine.families.outliers.detecting.gross import with_gross
+from dbmine.families.outliers.detecting.wording import from_levels, span
 from dbmine.kernels import isolation
 from dbmine.points.outliers import Verdict, beyond, strongest
 from dbmine.points.points import Points
@@ -40,7 +41,8 @@ class Forest:
     def verdict(self, points: Points, threshold: float | None) -> Verdict:
         cutoff = _USUAL_CUTOFF if threshold is None else threshold
         scores, is_outlier = beyond(points, self._history, self._scores, cutoff, rises=threshold is None)
-        return Verdict(scores, is_outlier, lambda rows: self._reasons(points.raw.take(rows)))
+        verdict = Verdict(scores, is_outlier, lambda rows: self._reasons(points.raw.take(rows)))
+        return with_gross(verdict, points, self._history) if threshold is None else verdict
 
     def _scores(self, points: Points) -> Floats:
         lengths = np.zeros(points.count)
@@ -72,9 +74,10 @@ class Forest:
     def _usual(self, axis: int) -> str:
         """A number's median and its middle 90%, among the samples. A mean would follow the outliers."""
         if axis not in self._usuals:
-            found = np.nanquantile(self._samples[:, axis], [0.05, 0.5, 0.95], method="nearest")
-            low, middle, high = (self._history.shown(axis, value, rounded=True) for value in found)
-            self._usuals[axis] = f"a typical {middle}" + f" (mostly {low} to {high})" * (low != high)
+            low, middle, high = np.nanquantile(self._samples[:, axis], [0.05, 0.5, 0.95], method="nearest").tolist()
+            typical = self._history.shown(axis, middle, rounded=low < high, spread=high - low)
+            mostly = f" (mostly {span(self._history, axis, low, high)})" if low < high else ""
+            self._usuals[axis] = f"a typical {typical}{mostly}"
         return self._usuals[axis]
 
 
