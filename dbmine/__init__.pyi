@@ -1569,7 +1569,7 @@ def cluster_outliers(
     the middle 90% of its column, or differs from a constant column of `fit_on`.
 
     A row with gaps is measured by the values that it has. One without any gets NULLs, as does a group with fewer than
-    three rows, or `k`, to judge by. Time grows in line with the rows.
+    three rows, or `k` distinct ones, to judge by. Time grows in line with the rows.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
@@ -1680,7 +1680,10 @@ def distance_outliers(
 
     The score is the number of neighbours that a row lacks, so that outliers have at least 1, plus
     d / (d + `distance`), where d is how far its fifth nearest row is, or the last one that it needs if that is
-    nearer. A row that shares no column with any other gets NULLs.
+    nearer. A row that shares no column with any other gets NULLs, as does a group with too few rows to judge by.
+
+    Without `fraction` and `distance`, a row with a gross number is flagged whatever its score: one that lies over 20
+    widths beyond the middle 90% of its column, or differs from a constant column of `fit_on`.
 
     Memory grows as n. The time grows as n log n with few columns, and up to n² with many.
 
@@ -1792,17 +1795,19 @@ def lof(
     The score is the neighbours' mean density over the row's own, so about 1 is usual. A neighbourhood reaches
     to the k-th nearest distinct row at a distance above 0, and has all rows within that, ties and duplicates
     included. So no density is infinite, and the order of the rows does not matter. A row that shares no column
-    with any other gets NULLs.
+    with any other gets NULLs, as does a group with no more than k distinct rows to judge by.
 
-    Without `threshold`, an outlier scores at least 2, and is among the highest 2% or the highest 10, as tables
-    with categories have many scores above 2. With `fit_on`, that source's own scores set this bar.
+    Without `threshold`, scores above 2 are flagged, and the cut-off rises where that would be over 3% of the rows
+    and more than five. With `fit_on`, that source's own scores set it. A row with a gross number is then flagged
+    whatever its score: one that lies over 20 widths beyond the middle 90% of its column, or differs from a constant
+    column of `fit_on`.
 
     Memory grows as n k. The time grows as n log n with few columns, and up to n² with many.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
         k: How many distinct rows make a neighbourhood.
-        threshold: The score from which a row is an outlier.
+        threshold: Flags every score above this.
         metric: The distance. By default `euclidean` if all columns are numbers, and else `mixed`.
         p: The power of `minkowski`.
         scale: Divides each number by its column's standard deviation, mean absolute deviation or range.

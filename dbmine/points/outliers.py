@@ -31,6 +31,10 @@ _FEW_SHARE, _FEW_ROWS = 0.03, 5
 _ROUNDING = 1e-12
 
 
+class ThinHistoryError(DbmineError):
+    """There is too little to judge by. Where there are groups, such a one gets NULLs instead."""
+
+
 @dataclass(frozen=True)
 class Verdict:
     scores: Floats  # of each point; higher is odder, and NaN is unknown
@@ -76,13 +80,17 @@ class Screening(Options):
     prefix: Prefix = ""
 
     def plan(self, space: Space, detector: Detector, fewest: int = 1) -> Plan:
-        """A history of less than `fewest` points is an error, but where there are groups: such a one gets NULLs."""
+        """A history of less than `fewest` points is treated as a `ThinHistoryError` is."""
 
         def answer(points: "Points", history: "Points") -> pa.Table:
-            if space.groups and history.count < fewest:
-                return pa.table({name: pa.nulls(points.count) for name in VERDICTS.columns})
-            history.require_rows(fewest, "fit_on" if self.fit_on else "this method")
-            return self._table(points.job, detector(points, history))
+            try:
+                if history.count >= fewest or not space.groups:
+                    history.require_rows(fewest, "fit_on" if self.fit_on else "this method")
+                    return self._table(points.job, detector(points, history))
+            except ThinHistoryError:
+                if not space.groups:
+                    raise
+            return pa.table({name: pa.nulls(points.count) for name in VERDICTS.columns})
 
         def algorithm(job: Job) -> Deferred:
             from dbmine.points.answers import by_row

@@ -40,7 +40,7 @@ def cluster_outliers(
     the middle 90% of its column, or differs from a constant column of `fit_on`.
 
     A row with gaps is measured by the values that it has. One without any gets NULLs, as does a group with fewer than
-    three rows, or `k`, to judge by. Time grows in line with the rows.
+    three rows, or `k` distinct ones, to judge by. Time grows in line with the rows.
 
     Returns:
         The source with `outlier_score`, `is_outlier` and, for outliers, `reason`.

@@ -31,7 +31,10 @@ def distance_outliers(
 
     The score is the number of neighbours that a row lacks, so that outliers have at least 1, plus
     d / (d + `distance`), where d is how far its fifth nearest row is, or the last one that it needs if that is
-    nearer. A row that shares no column with any other gets NULLs.
+    nearer. A row that shares no column with any other gets NULLs, as does a group with too few rows to judge by.
+
+    Without `fraction` and `distance`, a row with a gross number is flagged whatever its score: one that lies over 20
+    widths beyond the middle 90% of its column, or differs from a constant column of `fit_on`.
 
     Memory grows as n. The time grows as n log n with few columns, and up to n² with many.
 
@@ -49,4 +52,4 @@ def distance_outliers(
         return remote_points(points, history, fraction, distance)
 
     space = proximity.space(source, selection, reach=None if distance is None else ("distance", distance))
-    return screening.plan(space, detect)
+    return screening.plan(space, detect, 1 if screening.fit_on and distance is not None else 2)

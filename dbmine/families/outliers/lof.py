@@ -15,7 +15,7 @@ def lof(
     source: Source,
     k: Annotated[int, Range(1), "How many distinct rows make a neighbourhood."] = 20,
     *,
-    threshold: Annotated[float | None, Range(1), "The score from which a row is an outlier."] = None,
+    threshold: Annotated[float | None, Range(1), "Flags every score above this."] = None,
     proximity: Proximity,
     selection: Selection,
     screening: Screening,
@@ -25,10 +25,12 @@ def lof(
     The score is the neighbours' mean density over the row's own, so about 1 is usual. A neighbourhood reaches
     to the k-th nearest distinct row at a distance above 0, and has all rows within that, ties and duplicates
     included. So no density is infinite, and the order of the rows does not matter. A row that shares no column
-    with any other gets NULLs.
+    with any other gets NULLs, as does a group with no more than k distinct rows to judge by.
 
-    Without `threshold`, an outlier scores at least 2, and is among the highest 2% or the highest 10, as tables
-    with categories have many scores above 2. With `fit_on`, that source's own scores set this bar.
+    Without `threshold`, scores above 2 are flagged, and the cut-off rises where that would be over 3% of the rows
+    and more than five. With `fit_on`, that source's own scores set it. A row with a gross number is then flagged
+    whatever its score: one that lies over 20 widths beyond the middle 90% of its column, or differs from a constant
+    column of `fit_on`.
 
     Memory grows as n k. The time grows as n log n with few columns, and up to n² with many.
 

@@ -1,4 +1,4 @@
-"""What holds for each of the outlier methods that need no neighbours."""
+"""What holds for each of the outlier methods."""
 
 import functools
 
@@ -12,7 +12,10 @@ from tests.support import DATA, needs_data
 
 METHODS = {
     **{name: ("statistical_outliers", {"method": name}) for name in ("iqr", "zscore", "grubbs", "mahalanobis")},
-    **{name: (name, {}) for name in ("isolation_forest", "deviation_outliers", "cluster_outliers")},
+    **{
+        name: (name, {}) for name in ("isolation_forest", "deviation_outliers", "cluster_outliers", "distance_outliers")
+    },
+    "lof": ("lof", {"k": 5}),
 }
 
 
@@ -38,7 +41,7 @@ def test_top_flags_just_so_many(screen):
     found = screen(planted(), top=30)
     assert found.flagged == sorted(np.argsort(-found.scores, kind="stable")[:30])
     assert len(screen(planted(), top=1000).flagged) == 400
-    assert screen([3.0] * 9, top=2).flagged == [0, 1]
+    assert screen([*normal(99), 99, 99], top=1).flagged == [99]
 
 
 def test_the_order_of_the_rows_changes_nothing(screen):
@@ -61,6 +64,8 @@ def test_new_rows_are_judged_by_the_history_alone(screen):
 
 
 def test_equal_rows_are_no_outliers(screen):
+    if "lof" in screen.args:
+        pytest.skip("lof needs distinct rows")
     found = screen(np.full((20, 2), 0.1))
     assert (found.flagged, len(set(found.scores))) == ([], 1)
 
@@ -129,3 +134,23 @@ def test_an_outlier_does_not_round_the_usual_range_away(con):
     minutes = "SELECT TIMESTAMP '2024-01-01' + to_minutes(if(i = 100, 9999999, i)) AS t FROM range(101) _(i)"
     (reason,) = screened(con, "statistical_outliers", minutes).reasons
     assert reason.endswith("(2024-01-01 00:25:00 to 2024-01-01 01:15:00)")
+
+
+@pytest.mark.parametrize("function", ["lof", "cluster_outliers"])
+def test_a_group_with_too_few_distinct_rows_gets_nulls(con, function):
+    table = pa.table({"who": [None] * 9 + ["varied"] * 50, "x": [1.0] * 9 + list(normal(50))})
+    found = screened(con, function, table, k=3, group_by=["who"])
+    assert np.isnan(found.scores).tolist() == [True] * 9 + [False] * 50
+
+
+def test_categories_do_not_mute_a_gross_value_for_lof(con):
+    levels = np.random.default_rng(0).integers(0, 4, (5, 999)).astype(str)
+    table = pa.table({"x": [1e6, *normal(998)], **{f"c{place}": own for place, own in enumerate(levels)}})
+    assert screened(con, "lof", table).flagged[0] == 0
+
+
+def test_the_forest_names_what_is_far_out_and_nothing_ordinary(con):
+    history = pa.table({"land": ["a", "b"] * 200, "km": normal(400), "hour": normal(400, seed=1)})
+    new = pa.table({"land": ["c"], "km": [9400.0], "hour": [1.4]})
+    (reason,) = screened(con, "isolation_forest", new, fit_on=history).reasons
+    assert [name in reason for name in ("land = c", "km = 9400", "hour")] == [True, True, False]

@@ -10,7 +10,7 @@ from dbmine.families.clusters.centres.lloyd import TooFewPointsError
 from dbmine.families.outliers.detecting.gross import with_gross
 from dbmine.families.outliers.detecting.wording import amount
 from dbmine.points.clusters import Clusters
-from dbmine.points.outliers import Verdict, beyond, contrasts, exceeds
+from dbmine.points.outliers import ThinHistoryError, Verdict, beyond, contrasts, exceeds
 from dbmine.points.points import Points
 from dbmine.proximity.matrix import Ints
 from dbmine.proximity.metric import Floats
@@ -85,9 +85,9 @@ def _partition(points: Points, k: int | None, seed: int) -> Partition:
     while True:
         try:
             return fitted(points, wanted, restarts=_RESTARTS, tolerance=_TOLERANCE, seed=seed, gamma=gamma)
-        except TooFewPointsError:
+        except TooFewPointsError as error:
             if k:
-                raise
+                raise ThinHistoryError(str(error)) from error
             wanted -= 1
 
 

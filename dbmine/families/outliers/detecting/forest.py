@@ -1,5 +1,7 @@
 """Liu, Ting and Zhou (2008), "Isolation forest"."""
 
+import functools
+
 import numpy as np
 
 from dbmine.families.outliers.detecting.gross import with_gross
@@ -12,6 +14,8 @@ from dbmine.proximity.matrix import Ints
 from dbmine.proximity.metric import Floats
 
 _USUAL_CUTOFF = 0.6
+_MIDDLE = (0.05, 0.5, 0.95)
+_FAR = 3  # a value so many widths from the middle 90% is named, though another may have isolated its row first
 
 
 def average_path(sizes: Floats) -> Floats:
@@ -35,7 +39,6 @@ class Forest:
         draws, averages = chance.random((trees, leaves, 2)), average_path(np.arange(size + 1.0))
         self._trees = isolation.Trees(np.zeros((trees, leaves), np.uint32), *np.zeros((4, trees, leaves)))
         isolation.grow(self._samples.reshape(trees, size, -1), draws, averages, self._trees, job.stop)
-        self._usuals: dict[int, str] = {}
         self._usual_length = trees * averages[size]
 
     def verdict(self, points: Points, threshold: float | None) -> Verdict:
@@ -63,22 +66,32 @@ class Forest:
         history, parts = self._history, np.zeros(values.shape)
         isolation.blame(self._ranked(values), self._trees, parts, history.job.stop)
         parts[np.isnan(values)] = 0
+        most = parts.max(axis=1)
+        for axis in range(len(history.space.numbers)):
+            (low, _, high), own, blame = self._middles[axis], values[:, axis], parts[:, axis]
+            blame[(own >= low) & (own <= high) & (blame < most)] = 0  # these only happened to be on the path
+            is_far = np.maximum(low - own, own - high) > (_FAR * (high - low) or np.inf)
+            blame[is_far] = np.maximum(blame, most / 2)[is_far]
+
+        usual = functools.cache(self._usual)
 
         def fact(row: int, axis: int) -> str:
             if axis >= len(history.space.numbers):
                 return from_levels(history, axis, values[row, axis])
-            return f"{history.fact(axis, values[row, axis])} against {self._usual(axis)}"
+            return f"{history.fact(axis, values[row, axis])} against {usual(axis)}"
 
         return strongest(parts, fact)
 
+    @functools.cached_property
+    def _middles(self) -> list[list[float]]:
+        """Each number's median between the ends of its middle 90%, among the samples. A mean would follow outliers."""
+        columns = (values[~np.isnan(values)] for values in self._samples.T[: len(self._history.space.numbers)])
+        return [np.quantile(own, _MIDDLE, method="nearest").tolist() if len(own) else [np.nan] * 3 for own in columns]
+
     def _usual(self, axis: int) -> str:
-        """A number's median and its middle 90%, among the samples. A mean would follow the outliers."""
-        if axis not in self._usuals:
-            low, middle, high = np.nanquantile(self._samples[:, axis], [0.05, 0.5, 0.95], method="nearest").tolist()
-            typical = self._history.shown(axis, middle, rounded=low < high, spread=high - low)
-            mostly = f" (mostly {span(self._history, axis, low, high)})" if low < high else ""
-            self._usuals[axis] = f"a typical {typical}{mostly}"
-        return self._usuals[axis]
+        low, middle, high = self._middles[axis]
+        typical = self._history.shown(axis, middle, rounded=low < high, spread=high - low)
+        return f"a typical {typical}" + (f" (mostly {span(self._history, axis, low, high)})" if low < high else "")
 
 
 def _ranks(counts: Ints) -> Floats:

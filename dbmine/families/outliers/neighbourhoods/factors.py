@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from dbmine.core.errors import DbmineError
+from dbmine.families.outliers.detecting.gross import with_gross
+from dbmine.families.outliers.detecting.wording import amount
 from dbmine.families.outliers.neighbourhoods.reasons import against_neighbours
 from dbmine.kernels.proximity.within import add_listed
-from dbmine.points.outliers import Verdict
+from dbmine.points.outliers import ThinHistoryError, Verdict, beyond
 from dbmine.points.points import Points
 from dbmine.proximity.index import Copies
 from dbmine.proximity.matrix import Ints
@@ -15,8 +16,7 @@ from dbmine.proximity.search import Search
 _REMEDY = "use isolation_forest"
 _PARALLEL = 1e-14  # the cosine distance that rounding may leave between points of one direction
 _ROWS_AT_ONCE = 1 << 15
-_LEAST_THRESHOLD = 2.0
-_MOST_FLAGGED_SHARE, _MOST_FLAGGED_OF_FEW = 0.02, 10
+_USUAL_CUTOFF = 2.0
 
 
 class _Neighbourhoods:
@@ -25,13 +25,13 @@ class _Neighbourhoods:
     def __init__(self, history: Points, search: Search, weights: Ints, k: int, queries: Floats | None) -> None:
         self._job, self._search, self._weights, self._k = history.job, search, weights, k
         self._is_own = queries is None
-        beyond = _PARALLEL if history.metric.total == Total.COSINE else 0.0
-        self.found, passed = search.nearest_beyond(queries, k + 1, beyond)
+        least = _PARALLEL if history.metric.total == Total.COSINE else 0.0
+        self.found, passed = search.nearest_beyond(queries, k + 1, least)
         self._job.hold(self, 2 * self.found.distances.nbytes)
         distances = self.found.distances
         self.radii = distances[:, k - 1].copy()
         short = np.flatnonzero(np.isinf(self.radii))
-        self.radii[short] = np.nan_to_num(distances[short], posinf=0).max(axis=1, initial=beyond)
+        self.radii[short] = np.nan_to_num(distances[short], posinf=0).max(axis=1, initial=least)
         reaches = self.radii * (1 + REACH_SLACK)
         self._unlisted = np.flatnonzero((distances[:, k] <= reaches) | (passed > self._is_own))
         self._reaches = reaches[self._unlisted]
@@ -69,18 +69,16 @@ def local_factors(points: Points, history: Points, k: int, threshold: float | No
     firsts = copies.firsts
     if len(firsts) <= k:
         found = f"are only {len(firsts):,}; lower k" if len(firsts) > 1 else "is only one"
-        raise DbmineError(f"k := {k} needs at least {k + 1:,} distinct rows, and there {found}")
+        raise ThinHistoryError(f"k := {k} needs at least {k + 1:,} distinct rows, and there {found}")
     search = Search(points.metric, values if len(firsts) == len(values) else values[firsts], points.job)
     weights = copies.counts[firsts]
     known = _Neighbourhoods(history, search, weights, k, None)
     sparsity = known.means(known.radii, slope=1.0)  # the mean reachability distance
     densities = np.divide(1, sparsity, out=np.zeros(len(sparsity)), where=sparsity > 0)
-    judged, scores = known, known.factors(sparsity, densities)
-    own = copies.spread(firsts, np.arange(len(firsts)))
-    threshold = threshold or _usual_threshold(scores[own])
-    if points is history:
-        scores = scores[own]
-    else:
+    judged, own = known, copies.spread(firsts, np.arange(len(firsts)))
+    past: Floats = known.factors(sparsity, densities)[own]
+    scores = past
+    if points is not history:
         judged = _Neighbourhoods(history, search, weights, k, points.scaled.whole(_REMEDY))
         own, scores = np.arange(points.count), judged.factors(judged.means(known.radii, slope=1.0), densities)
 
@@ -88,15 +86,12 @@ def local_factors(points: Points, history: Points, k: int, threshold: float | No
         places = judged.found.places[own[rows], :k]
         contrasts = against_neighbours(points, history, rows, np.where(places < 0, -1, firsts[places]))
         return [
-            f"{score:.3g} times as isolated as its neighbours: {contrast}"
+            f"{amount(score)} times as isolated as its neighbours: {contrast}"
             for score, contrast in zip(scores[rows].tolist(), contrasts, strict=True)
         ]
 
-    return Verdict(scores, scores >= threshold, reasons)
+    def score(rows: Points) -> Floats:
+        return past if rows is history else scores
 
-
-def _usual_threshold(scores: Floats) -> float:
-    scores = scores[~np.isnan(scores)]
-    place = len(scores) - 1 - max(int(len(scores) * _MOST_FLAGGED_SHARE), _MOST_FLAGGED_OF_FEW)
-    highest_unflagged = np.partition(scores, place)[place] if place >= 0 else 0
-    return max(_LEAST_THRESHOLD, float(highest_unflagged) * (1 + 1e-9))  # equal scores may differ by rounding
+    verdict = Verdict(*beyond(points, history, score, threshold or _USUAL_CUTOFF, rises=threshold is None), reasons)
+    return with_gross(verdict, points, history) if threshold is None else verdict

@@ -5,9 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from dbmine.core.errors import DbmineError
+from dbmine.families.outliers.detecting.gross import with_gross
+from dbmine.families.outliers.detecting.wording import amount
 from dbmine.families.outliers.neighbourhoods.reasons import against_neighbours
-from dbmine.points.outliers import Verdict
+from dbmine.points.outliers import ThinHistoryError, Verdict
 from dbmine.points.points import Points
 from dbmine.proximity.matrix import Ints
 from dbmine.proximity.metric import REACH_SLACK, Floats, targets
@@ -20,9 +21,7 @@ _USUAL_SHARE = 0.99
 
 
 def remote_points(points: Points, history: Points, fraction: float | None, distance: float | None) -> Verdict:
-    is_own = points is history
-    if is_own or distance is None:
-        history.require_rows(2, "comparing rows")
+    is_own, is_default = points is history, fraction is None and distance is None
     search = Search(points.metric, history.scaled.whole(_REMEDY), points.job)
     queries = points.scaled.whole(_REMEDY)
     needed = _needed(history.count, fraction, is_own)
@@ -43,11 +42,12 @@ def remote_points(points: Points, history: Points, fraction: float | None, dista
     def reasons(rows: Ints) -> list[str]:
         contrasts = against_neighbours(points, history, rows, places[rows])
         return [
-            f"{_neighbours(count, needed)} within {distance:.3g}, the nearest row {nearest:.3g} away: {contrast}"
-            for count, nearest, contrast in zip(counts[rows].tolist(), distances[rows, 0], contrasts, strict=True)
+            f"{_neighbours(count, needed)} within {amount(distance)}, the nearest row {amount(least)} away: {contrast}"
+            for count, least, contrast in zip(counts[rows].tolist(), distances[rows, 0], contrasts, strict=True)
         ]
 
-    return Verdict(scores, counts < needed, reasons)
+    verdict = Verdict(scores, counts < needed, reasons)
+    return with_gross(verdict, points, history) if is_default else verdict
 
 
 def _neighbours(count: int, needed: int) -> str:
@@ -74,6 +74,6 @@ def _usual_distance(history: Points, listed: Floats, needed: int) -> float:
 
         listed = np.array(history.job.map(furthest_needed, rows.tolist()))
     if not len(listed := listed[np.isfinite(listed)]):
-        raise DbmineError("distance cannot be chosen, as too few rows have values in the same columns; give it")
+        raise ThinHistoryError("distance cannot be chosen, as too few rows have values in the same columns; give it")
     lower, upper, usual = np.quantile(listed, [0.25, 0.75, _USUAL_SHARE]).tolist()
     return float(max(usual, upper + 1.5 * (upper - lower)))
