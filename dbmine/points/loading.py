@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from dbmine.core.errors import DbmineError, listing
 from dbmine.core.jobs import Job, Rows, in_slices
 from dbmine.core.tables import Column
 from dbmine.learning import screening
@@ -89,6 +90,12 @@ def loaded(job: Job, space: Space, has_history: bool = False) -> Loaded:
     categories = [*zip(space.categories, names[len(space.numbers) :], strict=True)]
     found = job.map(lambda category: _levels(job, rows, *category), categories)
     levels = tuple(texts for texts, _ in found)
+    for column, texts in zip(space.categories, levels, strict=True):
+        if column in space.ordinal and column.levels and (more := texts[len(column.levels) :]):
+            raise DbmineError(
+                f'column "{column.name}" is in ordinal, but its ENUM in {space.source.label} lacks {listing(more)}; '
+                "give both sources one type"
+            )
     sizes, slots = _arrangement(job, rows, bool(space.groups), has_history)
     if space.order and rows.count:
         slots = _ordered(job, rows, sizes, slots)
@@ -118,6 +125,8 @@ def _levels(job: Job, rows: Rows, column: Column, name: str) -> tuple[tuple[str,
         job.require((len(texts) + len(distinct)) * _BYTES_PER_LEVEL, purpose, "exclude that column")
         texts.update(distinct.cast(pa.string()).to_pylist())
         present += len(values) - values.null_count
+    if column.levels:  # the second source may have more
+        return (*column.levels, *sorted(texts.difference(column.levels))), present
     return tuple(sorted(texts, key=level_order(column))), present
 
 

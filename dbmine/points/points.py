@@ -113,6 +113,8 @@ class Points:
             digits = 2 - math.floor(math.log10(size))
             step = _CLOCK_STEPS.get(digits, 86400) if column.is_temporal and digits < -1 else 0
             value = round(value / step) * step if step else round(float(value), digits)
+        elif column.type == "FLOAT" and not rounded:
+            value = float(str(np.float32(value)))  # without the digits that widening adds
         return shown_value(value, column)
 
 

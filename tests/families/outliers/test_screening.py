@@ -154,3 +154,28 @@ def test_the_forest_names_what_is_far_out_and_nothing_ordinary(con):
     new = pa.table({"land": ["c"], "km": [9400.0], "hour": [1.4]})
     (reason,) = screened(con, "isolation_forest", new, fit_on=history).reasons
     assert [name in reason for name in ("land = c", "km = 9400", "hour")] == [True, True, False]
+
+
+@pytest.mark.parametrize("ones", [0, 25])
+def test_a_gross_value_in_a_sparse_column_is_flagged(screen, ones):
+    values = np.hstack([np.zeros((1000, 2)), normal(1000, 20)])
+    values[:ones, 0], values[100 : 100 + ones, 1], values[500, 0] = 1, 1, 1e6
+    found = screen(values)
+    assert "x0 = 1000000 " in (reason := found.reasons[found.flagged.index(500)])
+    assert "e-" not in reason
+
+
+def test_a_history_may_have_levels_that_an_enum_lacks(con):
+    new, past = (
+        "SELECT 'a'::ENUM('c', 'a') AS e, 9 AS x",
+        "SELECT chr(97 + i::INT % 2) AS e, sin(i) AS x FROM range(50) _(i)",
+    )
+    found = screened(con, "lof", new, fit_on=past)
+    assert found.scores == pytest.approx(screened(con, "lof", "SELECT 'a' AS e, 9 AS x", fit_on=past).scores)
+    with pytest.raises(dbmine.DbmineError, match='lacks "b"; give both sources one type'):
+        screened(con, "lof", new, fit_on=past, ordinal=["e"])
+
+
+def test_a_float_is_shown_as_it_was_written(con):
+    (reason,) = screened(con, "statistical_outliers", pa.table({"x": np.float32([*range(9), 77.7])})).reasons
+    assert reason.startswith("x = 77.7 is")

@@ -74,6 +74,13 @@ def about_mean(history: Points, axis: int, mean: float, spread: float, multiple:
     return Band(mean, mean, spread * multiple, lambda value: from_mean(history, axis, value, mean, spread))
 
 
+def fenced(history: Points, axis: int, low: float, high: float, words: Callable[[float], str], cutoff: float) -> Band:
+    """In its own widths. If it has none, all else is beyond the cut-off, and standard deviations say how far."""
+    if low < high:
+        return Band(low, high, high - low, words)
+    return Band(low, high, float(history.raw.deviations[1][axis]), words, cutoff)
+
+
 def z_rule(history: Points, threshold: float | None) -> Rule:
     moments = zip(history.raw.extent.means.tolist(), history.raw.deviations[1].tolist(), strict=True)
     bands = [about_mean(history, axis, *own) for axis, own in enumerate(moments)]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dbmine.families.outliers.detecting.bands import Band, Rule, sorted_bands
+from dbmine.families.outliers.detecting.bands import Band, Rule, fenced, sorted_bands
 from dbmine.families.outliers.detecting.wording import from_box
 from dbmine.points.points import Points
 from dbmine.tallies.distribution import quantiles
@@ -36,7 +36,6 @@ class _Box(NamedTuple):
 def rule(history: Points, threshold: float | None) -> Rule:
     cutoff = _REACH if threshold is None else threshold
     allowance = max(max(_ALLOWED_SHARE * history.count, _ALLOWED_ROWS) / history.raw.width, 1)
-    spreads = history.raw.deviations[1].tolist()
 
     def band(axis: int, values: Ordered) -> Band:
         box, is_crowded = _widened(values, allowance if threshold is None else np.inf)
@@ -44,8 +43,7 @@ def rule(history: Points, threshold: float | None) -> Rule:
         def words(value: float) -> str:
             return from_box(history, axis, value, box.low, box.high, 1 - 2 * box.tail)
 
-        # Where a box has no width, all else is beyond its fences. Standard deviations then say how far.
-        return Band(box.low, box.high, box.width or spreads[axis], words, 0 if box.width else cutoff, is_crowded)
+        return fenced(history, axis, box.low, box.high, words, cutoff)._replace(is_crowded=is_crowded)
 
     return Rule(sorted_bands(history, 1, band), cutoff, threshold is None)
 

@@ -17,6 +17,7 @@ from dbmine.proximity.metric import Floats
 
 _USUAL_K, _RESTARTS, _TOLERANCE = 8, 3, 1e-4
 _ONE_COLUMN_REACH = 3.0  # distances vary less about their mean, the more columns they have
+_RESIDUE = 1e-14  # what undoing a shift may leave of 0, as a share of the shift
 _ROUNDING = 1e-12  # of a centre, as a share of its size
 
 
@@ -47,7 +48,9 @@ class LargeClusters:
                 return np.where(far == 0, 0, far / self._usual[cluster])
 
         def reasons(rows: Ints) -> list[str]:
-            columns = contrasts(points, history, rows, history.scaling.undo(self._centres)[nearest[rows]])
+            centres = history.scaling.undo(self._centres)
+            centres[np.abs(centres) < _RESIDUE * np.abs(history.scaling.shifts)] = 0
+            columns = contrasts(points, history, rows, centres[nearest[rows]])
             places = map(self._place, scores[rows].tolist(), own[rows].tolist(), nearest[rows].tolist())
             return [f"{place}: {facts}" for place, facts in zip(places, columns, strict=True)]
 

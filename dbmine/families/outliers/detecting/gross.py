@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from dbmine.families.outliers.detecting.bands import UNKNOWN, Band, Rule, sorted_bands
+from dbmine.families.outliers.detecting.bands import Band, Rule, fenced, sorted_bands
 from dbmine.families.outliers.detecting.wording import from_box
 from dbmine.points.outliers import Verdict
 from dbmine.points.points import Points
@@ -25,11 +25,11 @@ def with_gross(verdict: Verdict, points: Points, history: Points) -> Verdict:
     def band(axis: int, values: Ordered) -> Band:
         count = len(values)
         tail = max(count // _TAIL, 1)
+        while tail > 1 and values[tail] == values[count - 1 - tail]:  # else all of a sparse column would be gross
+            tail //= 2
         low, high = values[tail], values[count - 1 - tail]
-        if low == high and values[0] < values[-1]:  # in a sparse column, any value would be gross
-            return UNKNOWN
         words = functools.partial(from_box, history, axis, low=low, high=high, share=1 - 2 * tail / count)
-        return Band(low, high, high - low, words)
+        return fenced(history, axis, low, high, words, _REACH)
 
     gross = Rule(sorted_bands(history, _FEWEST_VALUES, band, axes), _REACH, is_default=True).verdict(points, history)
     is_added = gross.is_outlier & ~verdict.is_outlier
