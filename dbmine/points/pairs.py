@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.points.points import Points
 from dbmine.points.sampling import content_order
+from dbmine.points.shortages import TooFewPointsError, require_rows
 from dbmine.proximity.matrix import Ints, Matrix
 from dbmine.proximity.metric import Floats, targets
 
@@ -37,15 +37,11 @@ class Pairs(abc.ABC):
         """The points in an order that does not depend on that of the source's rows."""
 
     def require_rows(self, k: int) -> None:
-        if self.count < k:
-            raise DbmineError(
-                f"k is {k:,}, but only {self.count:,} {'row has' if self.count == 1 else 'rows have'} values"
-            )
+        require_rows(self.count, k, f"k := {k}")
 
     def require_distinct(self, k: int, found: int) -> None:
         if found < k:
-            points = "is only 1 distinct point" if found == 1 else f"are only {found:,} distinct points"
-            raise DbmineError(f"k is {k:,}, but there {points}; lower k")
+            raise TooFewPointsError(found, k, " (rows at distance 0 count as one)")
 
 
 @dataclass(eq=False)

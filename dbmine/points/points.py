@@ -13,6 +13,7 @@ from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.core.tables import Column
 from dbmine.models.schema import shown_value
+from dbmine.points.shortages import require_rows
 from dbmine.points.space import Space
 from dbmine.proximity.matrix import Ints, Matrix
 from dbmine.proximity.metric import TOTALS, Floats, Metric, Term
@@ -92,9 +93,7 @@ class Points:
         return self.scaling.of(self.raw)
 
     def require_rows(self, fewest: int, purpose: str) -> None:
-        if self.count < fewest:
-            found = f"{self.count:,} {'row has' if self.count == 1 else 'rows have'} values"
-            raise DbmineError(f"{purpose} needs at least {fewest:,} rows, and only {found}")
+        require_rows(self.count, fewest, purpose)
 
     def fact(self, axis: int, value: float) -> str:
         return f"{self.space.axes[axis].name} = {self.shown(axis, value)}"

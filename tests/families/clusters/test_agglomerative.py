@@ -71,7 +71,7 @@ def test_the_height_is_inclusive_and_offsets_do_not_matter(con, linkage):
 def test_equal_points_stay_together(con, linkage):
     store(con, [[3], [3], [3], [8], [8]])
     assert labels(con, f"agglomerative('t', 2, linkage := '{linkage}')") == [0, 0, 0, 1, 1]
-    with pytest.raises(duckdb.Error, match="k is 3, but there are only 2 distinct points"):
+    with pytest.raises(duckdb.Error, match="k is 3, but there are only two distinct points"):
         labels(con, f"agglomerative('t', 3, linkage := '{linkage}')")
 
 
@@ -129,7 +129,7 @@ def test_the_model_gives_the_rows_their_clusters(shop):
     [
         ("", "give k or height"),
         (", 2, height := 1", "give one"),
-        (", 601, columns := ['spend']", "k is 601, but only"),
+        (", 601, columns := ['spend']", "k := 601 needs at least 601 rows"),
         (", 2, linkage := 'ward', metric := 'manhattan'", "needs metric := 'euclidean', not 'manhattan'"),
         (", 2, linkage := 'ward', columns := ['age', 'plan']", 'needs numbers, and "plan" is categorical'),
     ],

@@ -73,7 +73,7 @@ def test_there_are_always_k_clusters(con, seed):
 def test_equal_points_and_points_that_share_no_column(con):
     store(con, [[3], [3], [3], [8], [8]])
     assert labels(con, "chameleon('t', 2)") == [0, 0, 0, 1, 1]
-    with pytest.raises(duckdb.Error, match="only 2 distinct points"):
+    with pytest.raises(duckdb.Error, match="only two distinct points"):
         labels(con, "chameleon('t', 3)")
     store(con, [[1, np.nan], [np.nan, 1]])
     assert labels(con, "chameleon('t', 2)") == [0, 1]

@@ -63,7 +63,7 @@ def test_pam_refuses_a_large_table_and_clara_finds_its_rare_points(con):
 def test_equal_points_and_gaps(con, method):
     store(con, [[3], [3], [3], [8], [8]])
     assert labels(con, f"kmedoids('t', 2, method := {method})") == [0, 0, 0, 1, 1]
-    with pytest.raises(duckdb.Error, match="only 2 distinct points"):
+    with pytest.raises(duckdb.Error, match="only two distinct points"):
         labels(con, f"kmedoids('t', 3, method := {method})")
     store(con, [[0, np.nan], [0, np.nan], [np.nan, 4], [np.nan, np.nan], [np.nan, 4], [0, np.nan]])
     assert labels(con, f"kmedoids('t', 2, method := {method})") == [0, 0, 1, None, 1, 0]

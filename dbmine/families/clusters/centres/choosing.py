@@ -6,7 +6,6 @@ from typing import Any
 
 from dbmine.core.jobs import Job
 from dbmine.families.clusters.centres.fitting import fitted, weigh_categories
-from dbmine.families.clusters.centres.lloyd import TooFewPointsError
 from dbmine.families.clusters.quality.agreement import adjusted_rand
 from dbmine.families.clusters.quality.compactness import category_utility, sse
 from dbmine.families.clusters.quality.judging import fed_codes
@@ -14,6 +13,7 @@ from dbmine.families.clusters.quality.silhouette import silhouette
 from dbmine.points.clusters import Labels
 from dbmine.points.loading import loaded
 from dbmine.points.points import Points
+from dbmine.points.shortages import TooFewPointsError
 from dbmine.points.space import Space
 
 _TIE = 1e-12

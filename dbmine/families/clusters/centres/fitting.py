@@ -8,9 +8,10 @@ import numpy as np
 from dbmine.families.clusters.centres import seeding
 from dbmine.families.clusters.centres.ground import Ground
 from dbmine.families.clusters.centres.links import Links
-from dbmine.families.clusters.centres.lloyd import Lloyd, TooFewPointsError
+from dbmine.families.clusters.centres.lloyd import Lloyd
 from dbmine.points.clusters import Clusters, Exemplars, Labels, renumber
 from dbmine.points.points import Points
+from dbmine.points.shortages import TooFewPointsError
 from dbmine.proximity.metric import Floats, Term
 
 _TRIAL_TOLERANCE = 1e-4

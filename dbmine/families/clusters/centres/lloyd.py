@@ -8,25 +8,18 @@ import functools
 
 import numpy as np
 
-from dbmine.core.errors import DbmineError
 from dbmine.families.clusters.centres.ground import Ground, Notes
 from dbmine.kernels.centres import tallies
 from dbmine.kernels.centres.assignment import add_drift, reassign
 from dbmine.kernels.centres.costs import EXTRA_ROWS, fill_tiles, own_costs
 from dbmine.kernels.lanes import LANES
 from dbmine.points.clusters import Labels
+from dbmine.points.shortages import TooFewPointsError
 from dbmine.proximity.matrix import Ints
 from dbmine.proximity.metric import Floats
 
 _MOST_TEAMS = 64
 _ROUNDING = 1e-18  # of a cluster's mean cost
-
-
-class TooFewPointsError(DbmineError):
-    def __init__(self, distinct: int, k: int) -> None:
-        words = ("is only one distinct point", "are only two distinct points")
-        found = words[distinct - 1] if distinct <= len(words) else f"are only {distinct:,} distinct points"
-        super().__init__(f"k is {k:,}, but there {found}; lower k")
 
 
 class Lloyd:

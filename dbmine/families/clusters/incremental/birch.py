@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from dbmine.core.errors import DbmineError
-from dbmine.families.clusters.centres.lloyd import TooFewPointsError
 from dbmine.families.clusters.hierarchies.ward import ward
 from dbmine.families.clusters.incremental.feature_tree import FeatureTree, bytes_per_subcluster
 from dbmine.kernels.compiling import Floats, Ints
 from dbmine.points.clusters import Clusters, Exemplars, renumber
 from dbmine.points.points import Points
+from dbmine.points.shortages import TooFewPointsError
 from dbmine.proximity.search import Search
 
 _USUAL_SUBCLUSTERS = 1000

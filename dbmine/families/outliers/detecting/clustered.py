@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dbmine.families.clusters.centres.fitting import Partition, fitted, weigh_categories
-from dbmine.families.clusters.centres.lloyd import TooFewPointsError
 from dbmine.families.outliers.detecting.gross import with_gross
 from dbmine.families.outliers.detecting.wording import amount
 from dbmine.points.clusters import Clusters
 from dbmine.points.outliers import ThinHistoryError, Verdict, beyond, contrasts, exceeds
 from dbmine.points.points import Points
+from dbmine.points.shortages import TooFewPointsError
 from dbmine.proximity.matrix import Ints
 from dbmine.proximity.metric import Floats
 
