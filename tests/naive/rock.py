@@ -17,9 +17,19 @@ def rock(rows, k, theta, min_size):
 
     clusters, found = [[row] for row in range(len(rows))], None
     while True:
-        large = [cluster for cluster in clusters if len(cluster) >= min_size]
+        in_large = {row for cluster in clusters if len(cluster) >= min_size for row in cluster}
+        large = [cluster for cluster in _with_equals(clusters, rows) if in_large & {*cluster}]
         found = large if len(large) >= k else found
         best = max(itertools.combinations(clusters, 2), key=goodness, default=None)
         if best is None or goodness(best) == 0:
             return found
         clusters = sorted([cluster for cluster in clusters if cluster not in best] + [sorted(best[0] + best[1])])
+
+
+def _with_equals(clusters, rows):
+    """Joins the clusters that hold equal rows."""
+    joined = []
+    for cluster in clusters:
+        alike = [other for other in joined if any(rows[a] == rows[b] for a in cluster for b in other)]
+        joined = [other for other in joined if other not in alike] + [sorted(itertools.chain(cluster, *alike))]
+    return sorted(joined)

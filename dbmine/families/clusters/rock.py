@@ -39,7 +39,7 @@ def rock(
     sets is at least `theta`, so each is its own, and they have a link for each common neighbour. The pair of clusters
     that has the most links for the number expected is merged, the earliest of equally good ones, for as long as that
     leaves `k` clusters of `min_size` rows. The rows of smaller clusters are outliers. If the links run out first, there
-    are more than `k` clusters, and a lower `theta` gives fewer.
+    are more than `k` clusters, and a lower `theta` gives fewer. Equal rows are never parted.
 
     Memory is 8 bytes times the square of the rows, and time is cubic at worst, on bits. For a large table make a model
     of a sample: it gives a row the cluster of the one that it matches best.

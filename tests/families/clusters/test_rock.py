@@ -58,3 +58,12 @@ def test_the_default_theta_gives_way_until_there_are_k_clusters(shop):
     assert max(found) == 2
     assert np.bincount(found).min() >= 20
     assert found == labels(shop, f"rock('customers', 3, theta := {theta})")
+
+
+def test_equal_rows_are_not_parted_to_make_up_k(con):
+    con.execute("CREATE TABLE t AS SELECT CASE WHEN i = 0 THEN 'odd' ELSE 'c' || i % 2 END AS c FROM range(41) AS t(i)")
+    assert labels(con, "rock('t', 2)") == [-1, *[0, 1] * 20]
+    with pytest.raises(duckdb.Error, match="2 or more rows number at most 2"):
+        labels(con, "rock('t', 3)")
+    with pytest.raises(duckdb.Error, match="only 3 distinct points"):
+        labels(con, "rock('t', 4)")

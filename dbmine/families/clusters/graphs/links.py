@@ -4,6 +4,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
@@ -13,6 +14,7 @@ from dbmine.kernels.hierarchies.forest import components
 from dbmine.points.clusters import Clusters
 from dbmine.points.pairs import new_square
 from dbmine.points.points import Points
+from dbmine.points.shortages import TooFewPointsError
 
 _REMEDY = "use kmodes, or make a model of a sample and give all rows to predict"
 _ROWS_AT_ONCE = 32
@@ -23,9 +25,13 @@ def rock(points: Points, k: int, theta: float | None, min_size: int | None) -> C
     job, count = points.job, points.count
     points.require_rows(k, f"k := {k}")
     links, least = new_square(job, count, _REMEDY), min_size or max(math.ceil(count / max(10 * k, 100)), 2)
+    rows = points.raw.whole(_REMEDY)
+    _, firsts, of_row = np.unique(np.nan_to_num(rows, nan=-1), axis=0, return_index=True, return_inverse=True)
+    if len(firsts) < k:
+        raise TooFewPointsError(len(firsts), k)
     tried: list[tuple[int, int, float, Ints]] = []
     for own in (theta,) if theta else _THETAS:
-        labels = _weeded(_merges(job, points.raw.whole(_REMEDY), own, links), count, k, least)
+        labels = _weeded(_merges(job, rows, own, links), firsts[of_row.ravel()], k, least)
         sizes = np.bincount(labels[labels >= 0])
         tried.append((len(sizes), int(sizes.min(initial=count)), own, labels))
         if len(sizes) == k and sizes.min() >= count / (10 * k):
@@ -71,13 +77,25 @@ def _neighbours(job: Job, rows: Floats, theta: float) -> Words:
     return bits.view(np.uint64)
 
 
-def _weeded(merges: Ints, count: int, k: int, min_size: int) -> Ints:
-    """The labels at the last stage that has `k` clusters of `min_size` points, or else the most. Others get -1."""
-    sizes, large = [1] * count, [count * (min_size <= 1)]
-    for kept, gone in merges.tolist():
-        before = (sizes[kept] >= min_size) + (sizes[gone] >= min_size)
+def _weeded(merges: Ints, originals: Ints, k: int, min_size: int) -> Ints:
+    """The labels at the last stage that has `k` clusters of `min_size` points, or else the most. Others get -1.
+
+    Clusters that hold copies of one original count as one, which is large if one of them is.
+    """
+    count = len(originals)
+    sizes, sets = [1] * count, DisjointSet(originals.tolist())
+    large = {*originals.tolist()} if min_size <= 1 else set()  # their roots among the sets
+    counts, grown = [len(large)], np.full(count, 0 if min_size <= 1 else count)  # when a point's cluster was large
+    for (kept, gone), pair in zip(merges.tolist(), originals[merges].tolist(), strict=True):
         sizes[kept] += sizes[gone]
-        large.append(large[-1] - before + (sizes[kept] >= min_size))
-    labels = components(merges[: np.flatnonzero(np.array(large) >= min(k, max(large)))[-1]], count)
-    is_large = np.bincount(labels) >= min_size
+        were_large = large & {sets[original] for original in pair}
+        sets.merge(*pair)
+        if were_large or sizes[kept] >= min_size:
+            large -= were_large
+            large.add(sets[pair[0]])
+            grown[kept] = min(grown[kept], len(counts))
+        counts.append(len(large))
+    steps = np.flatnonzero(np.array(counts) >= min(k, max(counts)))[-1]
+    labels = components(np.vstack([np.column_stack([originals, np.arange(count)]), merges[:steps]]), count)
+    is_large = np.bincount(labels, grown <= steps) > 0
     return np.where(is_large, is_large.cumsum() - 1, -1)[labels]
