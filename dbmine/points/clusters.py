@@ -45,6 +45,7 @@ K = Annotated[int, Range(1), "How many clusters."]
 
 _TARGET = Column("cluster", "INTEGER")
 _LABELS_AT_ONCE = 1 << 20
+_SMALLER_MODEL = "use kmeans or birch for a model"
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,24 @@ class Exemplars:
     points: Floats
     labels: Labels
     reach: float = np.inf
+
+    @classmethod
+    def of_all(cls, points: "Points", labels: Labels) -> "Exemplars":
+        """A point with few values would be near to too many rows, so it takes its cluster's middle for the rest.
+
+        The points that lacked the fewest come first, and so win ties.
+        """
+        rows, metric = points.scaled.whole(_SMALLER_MODEL), points.metric
+        if not points.raw.has_gaps:
+            return cls(rows, labels)
+        points.job.require(4 * rows.nbytes, "the model", _SMALLER_MODEL)
+        filled, gaps, overall = rows.copy(), np.isnan(rows).sum(axis=1), metric.middle(rows)
+        order = np.argsort(labels, kind="stable")
+        for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+            for usual in (metric.middle(rows[members]), overall) if gaps[members].any() else ():
+                filled[members] = np.where(np.isnan(filled[members]), usual, filled[members])
+        order = np.argsort(gaps, kind="stable")
+        return cls(filled[order], labels[order])
 
 
 @dataclass(frozen=True)
@@ -176,13 +195,13 @@ def _models(space: Space, clusterer: Clusterer, features: Features, job: Job) ->
             raise DbmineError(f"no row of {space.source.label} has a value in the columns that are used")
         clusters = clusterer(points)
         counts = clusters.counts()
-        model = clusters.model or Exemplars(points.scaled.whole("use kmeans or birch for a model"), clusters.labels)
+        model = clusters.model or Exemplars.of_all(points, clusters.labels)
         noise = points.count - int(counts.sum())
         has_noise = noise or clusters.has_noise or (isinstance(model, Exemplars) and model.reach < np.inf)
         classes = tuple(map(str, range(-bool(has_noise), len(counts))))
         schema = Schema(features, classes, points.levels)
         if isinstance(model, Exemplars):
-            job.require(4 * model.points.nbytes, "the model", "use kmeans or birch")
+            job.require(4 * model.points.nbytes, "the model", _SMALLER_MODEL)
             places = model.labels.astype(np.int64) + bool(has_noise)
             form: Form = Nearest(schema, points.scaling, points.metric, model.points, places, model.reach)
         else:

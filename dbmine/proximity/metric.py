@@ -86,6 +86,17 @@ class Metric:
         parts = np.where(self.terms == Term.DIFFERENCE, gaps**self.power, unlike) * self.weights
         return np.where(np.isnan(gaps), 0, parts)
 
+    def middle(self, points: Floats) -> Floats:
+        """Each column's mean, or its mode where values are only alike or not. It is NaN if no point has a value."""
+
+        def middle(values: Floats, term: int) -> float:
+            distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+            if not len(distinct):
+                return np.nan
+            return float(distinct @ counts / counts.sum() if term == Term.DIFFERENCE else distinct[counts.argmax()])
+
+        return np.array(list(map(middle, points.T, self.terms)))
+
 
 def targets(points: Floats) -> Floats:
     """The points as `Metric.fill` measures to them."""

@@ -41,7 +41,8 @@ def agglomerative(
     `ward` takes the numbers alone, with Euclid's distance.
 
     Two rows that share no column count as far apart as the furthest pair. `single` and `ward` join such clusters last,
-    at an infinite height. A model keeps all rows, and gives a new one the cluster of the nearest.
+    at an infinite height. A model keeps all rows, with their clusters' means and modes in the gaps, and gives a new one
+    the cluster of the nearest.
 
     A source with the columns `a`, `b` and `distance` is taken for the result of `distances`, unless `columns` is given.
     It must have each pair, once or both ways.

@@ -103,7 +103,7 @@ class Nearest(Form):
     def importance(self) -> Floats:
         """How far apart the classes lie in each column: the mean of its part in the distances between their middles."""
         middles = np.array(
-            [_middle(self.points[self.classes == place], self.metric) for place in np.unique(self.classes)[:_SHOWN]]
+            [self.metric.middle(self.points[self.classes == place]) for place in np.unique(self.classes)[:_SHOWN]]
         )
         parts = sum(
             (self.metric.parts(middles, middle[None]).sum(axis=0) for middle in middles),
@@ -179,16 +179,6 @@ def loaded_scaling(stored: Stored, width: int) -> Scaling:
     sizes = stored.integers("ladder_sizes", width, low=0, high=2**40)
     ladders = np.split(stored.floats("ladders", int(sizes.sum())), np.cumsum(sizes)[:-1])
     return Scaling(shifts, spreads, tuple(logged.tolist()), {at: own for at, own in enumerate(ladders) if len(own)})
-
-
-def _middle(points: Floats, metric: Metric) -> Floats:
-    def middle(values: Floats, term: int) -> float:
-        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-        if not len(distinct):
-            return np.nan
-        return float(distinct @ counts / counts.sum() if term == Term.DIFFERENCE else distinct[counts.argmax()])
-
-    return np.array(list(map(middle, points.T, metric.terms)))
 
 
 FORM = Nearest

@@ -137,3 +137,14 @@ def test_the_model_gives_the_rows_their_clusters(shop):
 def test_refusals(shop, arguments, message):
     with pytest.raises(duckdb.Error, match=message):
         labels(shop, f"agglomerative('customers'{arguments})")
+
+
+@pytest.mark.parametrize("name", ["agglomerative", "divisive", "chameleon", "rock"])
+def test_a_kept_row_with_few_values_does_not_draw_others_to_its_cluster(con, name):
+    words = ["aaaa", "aaa_", "aa__", "a___", "aaab", "aaba", "abaa", *["bbbb", "bbbc", "bbcb", "bcbb"] * 2]
+    letters = ", ".join(f"nullif(w[{place}], '_') AS c{place}" for place in range(1, 5))
+    con.execute(f"CREATE MACRO spelt(words) AS TABLE SELECT {letters} FROM unnest(words) AS t(w)")
+    con.execute(f"CREATE TABLE t AS FROM spelt({words}); CREATE TABLE new AS FROM spelt(['abbb'])")
+    assert labels(con, f"{name}('t', 2)")[-9:] == [0] + [1] * 8
+    con.execute(f"CREATE TABLE m AS FROM dbmine.{name}('t', 2, output := 'model')")
+    assert rows(con, "SELECT prediction FROM dbmine.predict('m', 'new')") == [(1,)]
