@@ -89,3 +89,9 @@ def test_links_from_the_truth_lead_towards_it(con):
         > 0.5
         > adjusted_rand_score(truth, clusters(con, "kmeans('t', 3, id := 'x0')"))
     )
+
+
+def test_whole_doubles_name_the_ids_of_an_integer_column(con):
+    store(con, [[1, 0.0], [2, 9.0], [3, 20.0]])
+    assert clusters(con, "kmeans('t', 2, id := 'x0', must_link := [[2.0, 3]])").tolist() == [0, 1, 1]
+    assert "names '2.5'" in outcome(con, "FROM dbmine.kmeans('t', 2, id := 'x0', must_link := [[1, 2.5]])")

@@ -37,13 +37,16 @@ class Links:
             return None
         if id is None:
             raise DbmineError("must_link and cannot_link need id, the column whose values they name")
+        column = source.column(id)
         places: dict[str, int] = {}
 
         def place(value: object) -> int:
+            if column.is_integer and isinstance(value, float) and value.is_integer():
+                value = int(value)
             return places.setdefault(value if isinstance(value, str) else json.dumps(value), len(places))
 
         together, apart = ([(place(a), place(b)) for a, b in pairs or ()] for pairs in (must_link, cannot_link))
-        links = cls(source.column(id), list(places), together, apart, _units(len(places), together))
+        links = cls(column, list(places), together, apart, _units(len(places), together))
         for a, b in apart:
             if links.units[a] == links.units[b]:
                 cause = "a row cannot be apart from itself" if a == b else "must_link joins them, or a chain of it does"
