@@ -34,6 +34,15 @@ def has_distances(source: Table, selection: Selection) -> bool:
     return selection.columns is None and all(source.find(name) in left for name in _COLUMNS)
 
 
+def refuse_distances(source: Table, selection: Selection) -> None:
+    """For a method that takes any metric, but would mistake pairs for points."""
+    if has_distances(source, selection):
+        raise DbmineError(
+            f"{source.label} has the columns a, b and distance, so it holds distances, which only agglomerative, "
+            "divisive and kmedoids take; give the rows themselves, or if these are points, name their columns"
+        )
+
+
 def from_points(space: Space, clusterer: Pairwise, output: str, prefix: str, rows: Shape = ROWS) -> Plan:
     def cluster(points: "Points") -> Clusters:
         from dbmine.points.pairs import Measured

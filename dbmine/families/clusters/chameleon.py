@@ -5,6 +5,7 @@ from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
 from dbmine.points.clusters import SHAPES, Clusters, K, Output, clustered
 from dbmine.points.options import Proximity, Selection
+from dbmine.points.pairwise import refuse_distances
 
 if TYPE_CHECKING:
     from dbmine.points.points import Points
@@ -51,4 +52,5 @@ def chameleon(
 
         return chameleon(points, k, neighbors, alpha, piece_size, seed)
 
+    refuse_distances(source, selection)
     return clustered(proximity.space(source, selection), cluster, output, prefix)

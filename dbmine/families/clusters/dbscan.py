@@ -5,6 +5,7 @@ from dbmine.core.plans import Plan, Shape
 from dbmine.core.registry import table_function
 from dbmine.points.clusters import SHAPES, Clusters, Output, clustered
 from dbmine.points.options import Proximity, Selection
+from dbmine.points.pairwise import refuse_distances
 
 if TYPE_CHECKING:
     from dbmine.points.points import Points
@@ -49,5 +50,6 @@ def dbscan(
 
         return find_clusters(points, eps, min_points, with_model=output == "model")
 
+    refuse_distances(source, selection)
     space = proximity.space(source, selection, reach=None if eps is None else ("eps", eps))
     return clustered(space, fit, output, prefix, ROWS)

@@ -65,3 +65,11 @@ def test_refusals(con, more, options, message):
     given(con, PAIRS + more)
     with pytest.raises(duckdb.Error, match=message):
         rows(con, f"FROM dbmine.agglomerative('d', 2{options})")
+
+
+@pytest.mark.parametrize("function", ["chameleon", "dbscan"])
+def test_pairs_are_not_mistaken_for_points(con, function):
+    given(con, "(1, 2, 1.0), (1, 3, 7), (2, 3, 6)")
+    with pytest.raises(duckdb.Error, match="holds distances, which only agglomerative"):
+        rows(con, f"FROM dbmine.{function}('d', 2)")
+    assert len(rows(con, f"FROM dbmine.{function}('d', 2, columns := ['distance'])")) == 3
