@@ -41,7 +41,8 @@ def agglomerative(
     `ward` takes the numbers alone, with Euclid's distance.
 
     Two rows that share no column count as far apart as the furthest pair. `single` and `ward` join such clusters last,
-    at an infinite height. A model keeps all rows, and gives a new one the cluster of the nearest.
+    at an infinite height. A model keeps all rows, with their clusters' means and modes in the gaps, and gives a new one
+    the cluster of the nearest.
 
     A source with the columns `a`, `b` and `distance` is taken for the result of `distances`, unless `columns` is given.
     It must have each pair, once or both ways.
@@ -856,7 +857,7 @@ def rock(
     sets is at least `theta`, so each is its own, and they have a link for each common neighbour. The pair of clusters
     that has the most links for the number expected is merged, the earliest of equally good ones, for as long as that
     leaves `k` clusters of `min_size` rows. The rows of smaller clusters are outliers. If the links run out first, there
-    are more than `k` clusters, and a lower `theta` gives fewer.
+    are more than `k` clusters, and a lower `theta` gives fewer. Equal rows are never parted.
 
     Memory is 8 bytes times the square of the rows, and time is cubic at worst, on bits. For a large table make a model
     of a sample: it gives a row the cluster of the one that it matches best.
