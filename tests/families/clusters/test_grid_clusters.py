@@ -111,3 +111,10 @@ def test_a_blow_up_is_refused_with_what_to_change(con):
     assert "max_dimensions is 2" in outcome(
         con, "FROM dbmine.grid_clusters('t', min_dimensions := 3, max_dimensions := 2)"
     )
+
+
+@pytest.mark.parametrize("value", ["{}::DOUBLE", "{}::DECIMAL(9, 2)", "TIMESTAMP '2024-01-01' + to_days({})"])
+def test_whole_values_of_any_type_leave_no_empty_interval_between_them(con, value):
+    x, y = (value.format(f"(i // {step} % 2 + i % 2 * 3)") for step in (2, 4))
+    con.execute(f"CREATE TABLE t AS SELECT {x} AS x, {y} AS y FROM range(80) AS t(i)")
+    assert labels(con, "grid_clusters('t')") == [0, 1] * 40

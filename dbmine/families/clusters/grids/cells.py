@@ -11,6 +11,7 @@ from dbmine.core.tables import Column
 from dbmine.kernels.compiling import Codes, Floats, Ints, Words
 from dbmine.kernels.grids import count_extensions, mark
 from dbmine.points.points import Points
+from dbmine.proximity.matrix import Matrix
 from dbmine.tallies.bins import DAY, width_cuts
 
 _WORDS_PER_TASK = 1 << 22
@@ -37,8 +38,7 @@ class Grid:
     @classmethod
     def of(cls, points: Points, bins: int) -> "Grid":
         job, raw = points.job, points.raw
-        ends = zip(points.space.numbers, raw.extent.least.tolist(), raw.extent.greatest.tolist(), strict=True)
-        edges = [_edges(column, low, high, bins) for column, low, high in ends]
+        edges = [_edges(raw, axis, column, bins) for axis, column in enumerate(points.space.numbers)]
         beginnings = np.full((raw.width, bins), np.inf)
         for own, out in zip(edges, beginnings, strict=True):
             out[: len(own[:-1])] = own[:-1]
@@ -101,12 +101,17 @@ class Grid:
         return Level(np.column_stack([cells[owners[kept]], intervals[kept]]), counts[kept])
 
 
-def _edges(column: Column, low: float, high: float, bins: int) -> Floats:
+def _edges(raw: Matrix, axis: int, column: Column, bins: int) -> Floats:
+    low, high = raw.extent.least[axis].item(), raw.extent.greatest[axis].item()
     if not low < high:
         return np.zeros(0)
-    # An interval that no value of the type can fall into would part its neighbours.
-    if column.places is not None or column.type == "DATE":
-        step = DAY if column.places is None else 10.0**-column.places
-        bins = min(bins, round((high - low) / step) + 1)
+    # An interval that no value can fall into would part its neighbours. Data frames hold whole numbers with gaps as
+    # doubles, and dates as timestamps, so the type alone does not tell.
+    if column.places is not None:
+        bins = min(bins, round((high - low) * 10.0**column.places) + 1)
+    unit = DAY if column.is_temporal else 1
+    wholes = round((high - low) / unit) + 1
+    if wholes < bins and not any(raw.map(lambda _, block: (block[:, axis] % unit > 0).any())):
+        bins = wholes
     cuts = width_cuts(column, low, high, bins)
     return np.array([low, *cuts[(cuts > low) & (cuts <= high)], np.nextafter(high, np.inf)])
