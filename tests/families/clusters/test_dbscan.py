@@ -81,3 +81,10 @@ def test_finds_the_chameleon_shapes(con, name, options):
     path = DATA / "shapes" / f"chameleon-{name}.csv"
     found = con.sql(f"FROM dbmine.dbscan('{path}', {options}, exclude := ['label']) WHERE label > 0").fetchnumpy()
     assert adjusted_rand_score(found["label"], found["cluster"]) >= 0.9
+
+
+def test_a_model_warns_if_all_is_noise(con):
+    store_points(con, np.arange(6.0)[:, None] / 2)
+    warnings = "SELECT warnings FROM dbmine.dbscan('t', {}, output := 'model')"
+    assert "all is noise" in rows(con, warnings.format(0.5))[0][0][0]
+    assert rows(con, warnings.format(1)) == [([],)]

@@ -33,7 +33,10 @@ def find_clusters(points: Points, eps: float | None, min_points: int, *, with_mo
         cores = cores[_by_value(values[cores])]
         model = Exemplars(values[cores], labels[cores], eps)
     statistics = {"eps": eps, "core_rows": int(np.count_nonzero(is_core))}
-    return Clusters(labels.astype(np.int32), model, statistics=statistics, added={"is_core": is_core})
+    warnings = [] if count else ["all is noise, as no row is a core row; raise eps, or lower min_points"]
+    return Clusters(
+        labels.astype(np.int32), model, statistics=statistics, warnings=warnings, added={"is_core": is_core}
+    )
 
 
 def _knee(distances: Floats) -> float:
