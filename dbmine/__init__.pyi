@@ -42,7 +42,7 @@ def agglomerative(
 
     Two rows that share no column count as far apart as the furthest pair. `single` and `ward` join such clusters last,
     at an infinite height. A model keeps all rows, with their clusters' means and modes in the gaps, and gives a new one
-    the cluster of the nearest.
+    the cluster of the nearest. So `predict` may move a row with gaps that equals another cluster's in all that it has.
 
     A source with the columns `a`, `b` and `distance` is taken for the result of `distances`, unless `columns` is given.
     It must have each pair, once or both ways.
@@ -276,7 +276,8 @@ def cluster_quality(
 ) -> DuckDBPyRelation:
     r"""Measure how good a clustering is.
 
-    `sse` sums the squared distances from the rows to their clusters' means and modes. `silhouette` is the mean of
+    `sse` sums the squared distances from the rows to their clusters' means and modes. A distance over gaps is
+    scaled up to all columns, so with gaps this is above the `sse` of a `kmeans` model. `silhouette` is the mean of
     (b - a) / max(a, b), where a is a row's mean distance to the rest of its cluster and b that to the nearest other
     cluster; a row that is alone counts 0, and a single cluster gives NULL. Give the columns, `metric` and `scale` that
     the clusterer had: `metric := 'euclidean'` takes the numbers alone, as `kmeans` does.
@@ -664,7 +665,7 @@ def kmeans(
     Returns:
         Every row of the source, in order, with `cluster`, from 0 in the order of first rows. For `centers`: `cluster`,
         `count`, `diameter`, the centre in the data's units, and a `description`. A model's `statistics` has `sse`, on
-        the scale that was used, and `iterations`.
+        the scale that was used and over the values that the rows have, and `iterations`.
 
     Example:
         FROM dbmine.kmeans('customers', 3, exclude := ['customer_id'])

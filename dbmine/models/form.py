@@ -61,7 +61,7 @@ class Form(abc.ABC):
 
     def expressions(self, sql: Spelling) -> list[str]:
         """SQL for each number that `scoring` gives a row. Each binds as tightly as a name does."""
-        raise DbmineError(f"a {self.name} model cannot be written as SQL; score with predict")
+        raise DbmineError(f"this {self.name} model cannot be written as SQL; score with predict")
 
     def verdict(self, sql: Spelling) -> str | None:
         """SQL for the class itself, from a form that is always sure of it. Such a form needs no `expressions`."""
@@ -69,11 +69,11 @@ class Form(abc.ABC):
 
     def rules(self, sql: Spelling) -> pa.Table:
         """Rows of `condition`, `label` (the place of the class), `covered` (above 0) and `right`."""
-        raise DbmineError(f"a {self.name} model has no rules; read its description, or fit c45")
+        raise DbmineError(f"this {self.name} model has no rules; read its description, or fit c45")
 
     def coefficients(self, confidence: float) -> pa.Table:
         """Rows of `label` (the class's place as int32, or NULL), and the columns of the function `coefficients`."""
-        raise DbmineError(f"a {self.name} model has no coefficients; see importance, or read its description")
+        raise DbmineError(f"this {self.name} model has no coefficients; see importance, or read its description")
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def agglomerative(
 
     Two rows that share no column count as far apart as the furthest pair. `single` and `ward` join such clusters last,
     at an infinite height. A model keeps all rows, with their clusters' means and modes in the gaps, and gives a new one
-    the cluster of the nearest.
+    the cluster of the nearest. So `predict` may move a row with gaps that equals another cluster's in all that it has.
 
     A source with the columns `a`, `b` and `distance` is taken for the result of `distances`, unless `columns` is given.
     It must have each pair, once or both ways.

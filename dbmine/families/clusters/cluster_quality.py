@@ -48,7 +48,8 @@ def cluster_quality(
 ) -> Plan:
     """Measure how good a clustering is.
 
-    `sse` sums the squared distances from the rows to their clusters' means and modes. `silhouette` is the mean of
+    `sse` sums the squared distances from the rows to their clusters' means and modes. A distance over gaps is
+    scaled up to all columns, so with gaps this is above the `sse` of a `kmeans` model. `silhouette` is the mean of
     (b - a) / max(a, b), where a is a row's mean distance to the rest of its cluster and b that to the nearest other
     cluster; a row that is alone counts 0, and a single cluster gives NULL. Give the columns, `metric` and `scale` that
     the clusterer had: `metric := 'euclidean'` takes the numbers alone, as `kmeans` does.

@@ -46,7 +46,7 @@ def kmeans(
     Returns:
         Every row of the source, in order, with `cluster`, from 0 in the order of first rows. For `centers`: `cluster`,
         `count`, `diameter`, the centre in the data's units, and a `description`. A model's `statistics` has `sse`, on
-        the scale that was used, and `iterations`.
+        the scale that was used and over the values that the rows have, and `iterations`.
 
     Example:
         FROM dbmine.kmeans('customers', 3, exclude := ['customer_id'])
