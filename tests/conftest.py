@@ -7,13 +7,19 @@ from pathlib import Path
 
 import pytest
 
-import dbmine
-from tests.support import ROOT, connect_with_examples
+from dbmine.core.registry import FUNCTIONS
+from tests.database import SharedDatabase
+from tests.support import ROOT, with_examples
+
+
+@pytest.fixture(scope="session")
+def database():
+    return SharedDatabase()
 
 
 @pytest.fixture
-def con():
-    with dbmine.connect() as con:
+def con(database):
+    with database.connection() as con:
         yield con
 
 
@@ -27,9 +33,8 @@ def workdir(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def shop(workdir):
-    with connect_with_examples() as con:
-        yield con
+def shop(workdir, con):
+    return with_examples(con)
 
 
 @pytest.fixture(scope="session")
@@ -58,6 +63,16 @@ def postgres_uri():
             yield f"postgresql://postgres@127.0.0.1:{port}/postgres"
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
+
+
+def pytest_collection_modifyitems(items):
+    """The contract's tests of one function stand together, so that parallel workers compile different kernels."""
+
+    def place(item):
+        example = getattr(item, "callspec", None) and item.callspec.params.get("example")
+        return (0, FUNCTIONS[example.function].family, example.function) if example else (1,)
+
+    items.sort(key=place)
 
 
 def pytest_sessionfinish(session):

@@ -1,25 +1,35 @@
 """Helpers that tests of all kinds share."""
 
+import functools
 import os
 from pathlib import Path
 
 import pyarrow as pa
+import duckdb
 import pytest
 
 import dbmine
-from dbmine.core.templates import literal
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("DBMINE_DATA", ROOT.parent / "shared" / "data"))
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the reference data is absent; set DBMINE_DATA to its folder")
 
 
-def connect_with_examples(database=":memory:"):
-    """A connection with each CSV file of examples/ as a table."""
-    con = dbmine.connect(database)
-    for path in sorted((ROOT / "examples").glob("*.csv")):
-        con.execute(f"CREATE TABLE {path.stem} AS FROM read_csv({literal(str(path))})")
+@functools.cache
+def _examples():
+    with duckdb.connect() as con:
+        return {path.stem: con.read_csv(str(path)).to_arrow_table() for path in (ROOT / "examples").glob("*.csv")}
+
+
+def with_examples(con):
+    """The connection, with each CSV file of examples/ as a table."""
+    for name, table in _examples().items():
+        con.from_arrow(table).create(name)
     return con
+
+
+def connect_with_examples(database=":memory:"):
+    return with_examples(dbmine.connect(database))
 
 
 def store_baskets(con, baskets, name="t"):

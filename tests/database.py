@@ -1,0 +1,35 @@
+"""One database serves test after test, as registering the functions takes longer than most tests do."""
+
+import contextlib
+
+import dbmine
+
+_STATE = """SELECT name, value FROM duckdb_settings() WHERE scope = 'GLOBAL'
+    UNION ALL SELECT database_name, schema_name FROM duckdb_schemas()
+    UNION ALL SELECT database_name, table_name FROM duckdb_tables()
+    UNION ALL SELECT database_name, view_name FROM duckdb_views() WHERE NOT internal
+    UNION ALL SELECT database_name, type_name FROM duckdb_types() WHERE NOT internal
+    UNION ALL SELECT database_name, sequence_name FROM duckdb_sequences()
+    ORDER BY ALL"""
+_DROPS = """SELECT format('DROP {} "{}"', if(table_type = 'VIEW', 'VIEW', 'TABLE'), replace(table_name, '"', '""'))
+    FROM information_schema.tables WHERE table_catalog = 'memory' AND table_schema = 'main'"""
+
+
+class SharedDatabase:
+    def __init__(self):
+        self._open()
+
+    def _open(self):
+        self.root = dbmine.connect()
+        self._pristine = self.root.execute(_STATE).fetchall()
+
+    @contextlib.contextmanager
+    def connection(self):
+        """A new connection to an empty database. One that a test has changed beyond its tables is not used again."""
+        with self.root.cursor() as con:
+            yield con
+        for (drop,) in self.root.execute(_DROPS).fetchall():
+            self.root.execute(drop)
+        if self.root.execute(_STATE).fetchall() != self._pristine:
+            self.root.close()
+            self._open()
