@@ -109,12 +109,12 @@ def _add_shared(value: float, values: Floats, weight: float, is_asymmetric: bool
 
 @helper
 def _add_products(value: float, values: Floats, weight: float, dots: Floats, own: Floats, others: Floats) -> None:
-    square = weight * value * value + _TRACE
+    square = weight * (value * value) + _TRACE
     for at in range(len(values)):
         other = values[at] if values[at] == values[at] else 0.0
-        dots[at] += weight * value * other
+        dots[at] += weight * (value * other)  # the same whichever is the point
         own[at] += square if values[at] == values[at] else 0.0
-        others[at] += weight * other * other
+        others[at] += weight * (other * other)
 
 
 @helper
@@ -193,7 +193,8 @@ def _any_distance(
         if np.isnan(part) or weight == 0:
             continue
         if total >= COSINE:
-            sums, shared, others = sums + weight * a * b, shared + (weight * a * a + _TRACE), others + weight * b * b
+            sums, others = sums + weight * (a * b), others + weight * (b * b)
+            shared += weight * (a * a) + _TRACE
             continue
         if term == _PRESENCE:  # without branches, which flags would mislead
             part = 1.0 * ((a == 0) != (b == 0))

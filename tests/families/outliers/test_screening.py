@@ -65,9 +65,11 @@ def test_new_rows_are_judged_by_the_history_alone(screen):
 
 def test_equal_rows_are_no_outliers(screen):
     if "lof" in screen.args:
-        pytest.skip("lof needs distinct rows")
-    found = screen(np.full((20, 2), 0.1))
-    assert (found.flagged, len(set(found.scores))) == ([], 1)
+        with pytest.raises(Exception, match=r"dbmine\.lof: .*distinct"):
+            screen(np.full((20, 2), 0.1))
+    else:
+        found = screen(np.full((20, 2), 0.1))
+        assert (found.flagged, len(set(found.scores))) == ([], 1)
 
 
 def test_gaps_are_passed_over(screen):
