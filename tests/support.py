@@ -4,8 +4,8 @@ import functools
 import os
 from pathlib import Path
 
-import pyarrow as pa
 import duckdb
+import pyarrow as pa
 import pytest
 
 import dbmine
