@@ -143,7 +143,7 @@ def test_refusals(shop, arguments, message):
 def test_a_kept_row_with_few_values_does_not_draw_others_to_its_cluster(con, name):
     words = ["aaaa", "aaa_", "aa__", "a___", "aaab", "aaba", "abaa", *["bbbb", "bbbc", "bbcb", "bcbb"] * 2]
     letters = ", ".join(f"nullif(w[{place}], '_') AS c{place}" for place in range(1, 5))
-    con.execute(f"CREATE MACRO spelt(words) AS TABLE SELECT {letters} FROM unnest(words) AS t(w)")
+    con.execute(f"CREATE TEMP MACRO spelt(words) AS TABLE SELECT {letters} FROM unnest(words) AS t(w)")
     con.execute(f"CREATE TABLE t AS FROM spelt({words}); CREATE TABLE new AS FROM spelt(['abbb'])")
     assert labels(con, f"{name}('t', 2)")[-9:] == [0] + [1] * 8
     con.execute(f"CREATE TABLE m AS FROM dbmine.{name}('t', 2, output := 'model')")
