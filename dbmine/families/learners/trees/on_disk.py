@@ -9,7 +9,7 @@ from dbmine.core.jobs import Job
 from dbmine.families.learners.trees.sorted_ranges import SortedRanges
 from dbmine.kernels.compiling import Floats
 from dbmine.kernels.trees.choice import least_side, take_cut
-from dbmine.kernels.trees.layout import GAP, TALLY_WIDTH, Rules
+from dbmine.kernels.trees.layout import CUT_SAVED, GAP, TALLY_WIDTH, Rules
 from dbmine.kernels.trees.presorting import gap_of
 from dbmine.kernels.trees.tallying import cuts_in_range, tally_table
 from dbmine.learning.blocks import Piece, each_block
@@ -36,10 +36,13 @@ def disk_tallies(
 
 def _tally_number(ordered: SortedRanges, feature: int, gap: float, rules: Rules, total: float, tally: Floats) -> None:
     whole, below, near, cuts = ordered.known[feature], np.zeros(rules.classes), [], 0
-    least = least_side(whole.sum(), rules.classes, rules.min_leaf)
+    least, best = least_side(whole.sum(), rules.classes, rules.min_leaf), -np.inf
     for entries, weights, values in ordered.ranges(feature):
         found, count = cuts_in_range(entries, weights, values, gap, below, whole, least, total)
-        near.append(found.copy())
+        # Only a cut that beats all before it can win. In a column of noise, all the others are near the best too.
+        records = np.maximum.accumulate(np.append(best, found[:, CUT_SAVED]))
+        near.append(found[records[1:] > records[:-1]])
+        best = records[-1]
         cuts += count
     if cuts:
         take_cut(np.concatenate(near), whole.sum(), float(cuts), total, tally)
