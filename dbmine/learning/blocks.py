@@ -1,13 +1,13 @@
 """Training rows as arrays, in blocks that lie in memory or on disk."""
 
 import operator
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dbmine.core.array_file import ArrayFile
 from dbmine.core.jobs import Job
 
 R = TypeVar("R")
@@ -59,7 +59,7 @@ class Shelf:
     """Keeps blocks in a scratch file."""
 
     def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._lock = file, threading.Lock()
+        self._file = ArrayFile(file)
 
     def keep(self, block: Block) -> Piece:
         _, read = self.store(block)
@@ -68,24 +68,17 @@ class Shelf:
     def store(self, arrays: Sequence[NDArray[Any]]) -> tuple[int, Callable[[], list[NDArray[Any]]]]:
         """Where the arrays start, one after another, and what reads them back."""
         layout = [(array.shape, array.dtype) for array in arrays]
-        with self._lock:
-            start = self._file.seek(0, 2)
-            self._file.writelines(array.data for array in arrays if array.size)
+        start = self._file.append(*arrays)
 
         def read() -> list[NDArray[Any]]:
             copies = [np.empty(shape, dtype) for shape, dtype in layout]
-            with self._lock:  # plain reads, as a memory map would count as resident
-                self._file.seek(start)
-                for array in copies:
-                    self._file.readinto(array)  # type: ignore[attr-defined]
+            self._file.read_into(start, *copies)
             return copies
 
         return start, read
 
     def overwrite(self, start: int, array: NDArray[Any]) -> None:
-        with self._lock:
-            self._file.seek(start)
-            self._file.write(array.data)
+        self._file.write(start, array)
 
 
 def block_rows(job: Job, row_bytes: int) -> int:

@@ -1,7 +1,6 @@
 """Points in their order, in memory or on disk, and read block by block."""
 
 import functools
-import threading
 import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from dbmine.core.array_file import ArrayFile
 from dbmine.core.jobs import Job, R
 from dbmine.proximity.metric import Floats
 
@@ -170,17 +170,14 @@ class Writer:
 
 class _File:
     def __init__(self, job: Job, width: int) -> None:
-        self._file, self._width, self._lock = job.scratch_file(), width, threading.Lock()
-        weakref.finalize(self, self._file.close)
+        file = job.scratch_file()
+        self._file, self._width = ArrayFile(file), width
+        weakref.finalize(self, file.close)
 
     def write(self, start: int, rows: Floats) -> None:
-        with self._lock:
-            self._file.seek(8 * self._width * start)
-            self._file.write(np.ascontiguousarray(rows).data)
+        self._file.write(8 * self._width * start, np.ascontiguousarray(rows))
 
     def read(self, start: int, stop: int) -> Floats:
         rows = np.empty((stop - start, self._width))
-        with self._lock:  # plain reads, as a memory map would count as resident
-            self._file.seek(8 * self._width * start)
-            self._file.readinto(rows)  # type: ignore[attr-defined]
+        self._file.read_into(8 * self._width * start, rows)
         return rows

@@ -1,7 +1,6 @@
 """The points as Lloyd's rounds pass over them, and what is noted for each. Both may lie on disk."""
 
 import functools
-import threading
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dbmine.core.array_file import ArrayFile
 from dbmine.core.jobs import Job, R
 from dbmine.kernels.centres.costs import Measure
 from dbmine.kernels.centres.seeding import PIECE
@@ -126,24 +126,21 @@ class Notes:
             self._array = np.zeros((count, *shape), kind)
             job.hold(self, self._array.nbytes)
         else:
-            self._file, self._lock = job.scratch_file(), threading.Lock()
-            weakref.finalize(self, self._file.close)
+            file = job.scratch_file()
+            self._file = ArrayFile(file)
+            weakref.finalize(self, file.close)
 
     def read(self, span: slice) -> NDArray[Any]:
         """Changes to what it gives must be written back."""
         if self._array is not None:
             return self._array[span]
         values = np.zeros((span.stop - span.start, *self._row.shape), self._row.dtype)
-        with self._lock:
-            self._file.seek(span.start * self._row.nbytes)
-            self._file.readinto(values)  # type: ignore[attr-defined]
+        self._file.read_into(span.start * self._row.nbytes, values)
         return values
 
     def write_back(self, span: slice, values: NDArray[Any]) -> None:
         if self._array is None:
-            with self._lock:
-                self._file.seek(span.start * self._row.nbytes)
-                self._file.write(values.data)
+            self._file.write(span.start * self._row.nbytes, values)
 
     def put(self, rows: Ints, values: NDArray[Any]) -> None:
         if self._array is not None:

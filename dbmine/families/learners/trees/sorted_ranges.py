@@ -1,12 +1,12 @@
 """Sorts the numeric features of rows that do not fit in memory, and gives each back a range of values at a time."""
 
 import functools
-import threading
 from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 import numpy as np
 
+from dbmine.core.array_file import ArrayFile
 from dbmine.core.jobs import Job
 from dbmine.kernels.compiling import Floats, Ints
 from dbmine.kernels.trees.layout import RANK_SHIFT
@@ -31,7 +31,7 @@ class SortedRanges:
     """Sorted runs lie in a file in pages. Read in the order of their first values, few pages reach past the next."""
 
     def __init__(self, job: Job, pieces: Sequence[Piece], numbers: int, classes: int, file: IO[bytes]) -> None:
-        self._job, self._file, self._lock = job, file, threading.Lock()
+        self._job, self._file = job, ArrayFile(file)
         room = job.free_memory // max(job.threads * _BYTES_A_VALUE, 40 * numbers)
         self._run = min(max(room, _SHORTEST_PAGE), _LONGEST_RUN)
         self._page = min(max(self._run**2 // sum(piece.size for piece in pieces), _SHORTEST_PAGE), self._run)
@@ -61,9 +61,7 @@ class SortedRanges:
         labels, weights = run.target.take(order), run.weights.take(order)
         records = np.column_stack([run.numbers[feature].take(order), weights, labels])
         self.known[feature] += np.bincount(labels, weights, self.known.shape[1])
-        with self._lock:
-            start = self._file.seek(0, 2)
-            self._file.write(records.ravel().data)
+        start = self._file.append(records.ravel())
         firsts = np.arange(0, len(records), self._page)
         lengths = np.minimum(len(records) - firsts, self._page)
         self._pages[feature].append(np.column_stack([records[firsts, _VALUE], start + 8 * _WIDTH * firsts, lengths]))
@@ -71,9 +69,7 @@ class SortedRanges:
     def _read(self, held: Floats, pages: Ints) -> Floats:
         records, filled = np.empty((len(held) + pages[:, 1].sum(), _WIDTH)), len(held)
         records[:filled] = held
-        with self._lock:
-            for start, length in pages.tolist():
-                self._file.seek(start)
-                self._file.readinto(records[filled : filled + length])  # type: ignore[attr-defined]
-                filled += length
+        for start, length in pages.tolist():
+            self._file.read_into(start, records[filled : filled + length])
+            filled += length
         return records
