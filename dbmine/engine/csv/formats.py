@@ -33,7 +33,8 @@ class Format:
     def fits(self, cell: str) -> str:
         matches = f"regexp_full_match({cell}, {literal(self.pattern)})"
         if self.type.startswith(("DATE", "TIME")):  # a pattern does not know the length of February
-            return f"{matches} AND TRY({self._converted(cell)}) IS NOT NULL"
+            # AND would let DuckDB try every cell, and each failure costs an exception.
+            return f"CASE WHEN {matches} THEN TRY({self._converted(cell)}) IS NOT NULL ELSE false END"
         return matches
 
     def value(self, cell: str) -> str:
