@@ -1,0 +1,1 @@
+select order_id, store, product from {{ source('exports', 'orders') }}
