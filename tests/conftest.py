@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import socket
@@ -73,6 +74,14 @@ def pytest_collection_modifyitems(items):
         return (0, FUNCTIONS[example.function].family, example.function) if example else (1,)
 
     items.sort(key=place)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    """Modules and compiled kernels are millions of objects, which the collector need not visit again and again."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_sessionfinish(session):

@@ -54,14 +54,14 @@ WITH_SOURCE = [example for example in ALL if any(not p.is_lines for p in FUNCTIO
 
 def same(found, expected):
     """Equal, floats to rounding."""
+    if isinstance(expected, float) and found is not None:
+        return found == expected or found == pytest.approx(expected, rel=1e-9, abs=1e-12)  # approx is slow
     if isinstance(expected, dict):  # a model's signature names its group columns, which a test may have added
         return same(
             [item for item in found.items() if item[0] != "group_by" or "group_by" in expected], [*expected.items()]
         )
-    if isinstance(expected, list | tuple):
+    if isinstance(expected, (list, tuple)):
         return len(found) == len(expected) and all(map(same, found, expected))
-    if isinstance(expected, float) and found is not None:
-        return found == pytest.approx(expected, rel=1e-9, abs=1e-12)
     return found == expected
 
 

@@ -2,7 +2,10 @@
 
 import math
 import re
+import shutil
+from unittest import mock
 
+import jinja2
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -43,38 +46,50 @@ def test_every_kind_of_source_gives_the_same_rows(shop, example):
     shop.register("frame", shop.table(table).to_arrow_table())
     shop.register("stream", shop.table(table).to_arrow_table().to_reader())
     names = ["scratch", "SEEN", "q1.sales", "memory.q1.sales", '"q2.sales"', "it's a; --table", "frame"]
-    paths = ["all.jsonl", "part-1.parquet", "part-*.parquet", f"examples/{table}.csv"]
+    paths = ["all.jsonl", "part-1.parquet", "part-*.parquet", f"{ROOT}/examples/{table}.csv"]
     for source in [*names, *paths, f"SELECT * FROM {table};", f"-- all\nFROM {table}"]:
         assert same(rows(shop, example.on(source).sql), expected), source
     if example.sql.count(literal(table)) == 1:
         assert same(rows(shop, example.on("stream").sql), expected)
 
 
+def rows_and_sql(con, example):
+    """The example's rows, and all the SQL that was written for it. Only names in that can clash with the caller's."""
+    written, render = [], jinja2.Template.render
+
+    def recorded(*arguments):
+        written.append(render(*arguments))
+        return written[-1]
+
+    with mock.patch.object(jinja2.Template, "render", recorded):
+        found = rows(con, example.sql)
+    assert written
+    return found, "\n".join(written)
+
+
+def occurring(names, sql):
+    words = set(re.findall(r"\w+", sql.lower()))
+    return [name for name in names if name.lower() in words]
+
+
 @over(WITH_SOURCE)
 def test_the_callers_cte_may_have_any_name(shop, example):
-    expected = rows(shop, example.sql)
-    own_sql = dbmine_sql_names(example)
-    for name in ["base", "source", *own_sql]:
-        assert same(rows(shop, f'WITH "{name}" AS (FROM {example.table}) FROM ({example.on(name).sql})'), expected), (
-            name
-        )
-
-
-def dbmine_sql_names(example):
-    """A spread of the templates' own CTE names, less those that the example itself defines."""
-    names = [name for name in INNER_NAMES if f"{name} AS" not in example.sql]
-    return ["picked", "grouped", *names[len(example.function) % 4 :: 4]]
+    expected, sql = rows_and_sql(shop, example)
+    names = [name for name in occurring(INNER_NAMES, sql) if f"{name} AS" not in example.sql]
+    for name in dict.fromkeys(["base", "source", "picked", "grouped", *names]):
+        found = rows(shop, f'WITH "{name}" AS (FROM {example.table}) FROM ({example.on(name).sql})')
+        assert same(found, expected), name
 
 
 @over(WITH_SOURCE)
 def test_columns_may_have_any_name(shop, example):
-    columns = shop.table(example.table).columns
-    result = shop.sql(example.sql)
-    usable = [name for name in INNER_COLUMNS if name not in result.columns]
-    awkward = ["a\"b'c; --", "{{ k }}", "größe 茶", "select", "rowid", "k", *(f"x {n}" for n in range(len(columns)))]
-    expected = result.fetchall()
-    for names in [awkward, *(usable[at:] + usable[:at] for at in range(0, len(usable), max(len(columns), 6)))]:
-        renames = dict(zip(columns, names, strict=False))
+    columns, returned = shop.table(example.table).columns, shop.sql(example.sql).columns
+    expected, sql = rows_and_sql(shop, example)
+    usable = [name for name in occurring(INNER_COLUMNS, sql) if name not in returned]
+    awkward = ["a\"b'c; --", "{{ k }}", "größe 茶", "select", "rowid", "k"]
+    spare = [f"x {n}" for n in range(len(columns))]
+    for names in [awkward, *(usable[at:] + usable[:at] for at in range(0, len(usable), len(columns)))]:
+        renames = dict(zip(columns, names + spare, strict=False))
         aliases = ", ".join(f"{identifier(old)} AS {identifier(new)}" for old, new in renames.items())
         shop.execute(f"CREATE OR REPLACE TABLE renamed AS SELECT {aliases} FROM {example.table}")
         found = rows(shop, example.renamed(renames | {example.table: "renamed"}).sql)
@@ -83,7 +98,7 @@ def test_columns_may_have_any_name(shop, example):
 
 def without_text(result):
     """A result may spell out column names, so compare what else it holds."""
-    return [[cell for cell in row if isinstance(cell, int | float)] for row in result]
+    return [[cell for cell in row if isinstance(cell, (int, float))] for row in result]
 
 
 @over(WITH_SOURCE)
@@ -147,21 +162,27 @@ def rounded(row):
     return repr([f"{cell:.6g}" if isinstance(cell, float) else cell for cell in row])
 
 
+@pytest.fixture(scope="session")
+def shop_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("stored") / "shop.duckdb"
+    connect_with_examples(path).close()
+    return path
+
+
 @over(ALL)
-def test_a_read_only_database_serves_and_stays_untouched(workdir, example):
-    with connect_with_examples("shop.duckdb") as con:
-        expected = rows(con, example.sql)
-    saved = (workdir / "shop.duckdb").read_bytes()
+def test_a_read_only_database_serves_and_stays_untouched(shop, shop_file, workdir, example):
+    expected = rows(shop, example.sql)
+    shutil.copy(shop_file, workdir)
     for read_only in (True, False):
         with dbmine.connect("shop.duckdb", read_only=read_only) as con:
             assert same(rows(con.cursor(), example.sql), expected)
-    assert (workdir / "shop.duckdb").read_bytes() == saved
+    assert (workdir / "shop.duckdb").read_bytes() == shop_file.read_bytes()
 
 
 @over(WITH_SOURCE)
 def test_tables_serve_without_external_access_and_files_do_not(shop, example):
     expected = rows(shop, example.sql)
-    from_file = example.on(f"examples/{example.table}.csv").sql
+    from_file = example.on(f"{ROOT}/examples/{example.table}.csv").sql
     rows(shop, from_file)
     shop.execute("SET enable_external_access = false; SET lock_configuration = true")
     assert same(rows(shop, example.sql), expected)
