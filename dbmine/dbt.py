@@ -5,13 +5,14 @@ from typing import Any
 
 import duckdb
 from dbt.adapters.duckdb.plugins import BasePlugin
+from dbt_common.exceptions import DbtRuntimeError
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.registry import FUNCTIONS
 from dbmine.engine.registration import register
 
 _USE_A_CTE = "select from it in a CTE, and pass the CTE's name"
-_NAME_TAKEN = 'the functions need the name "dbmine"; give the {} another'
+_NAME_TAKEN = 'dbmine.dbt: the functions need the name "dbmine"; give the {} another'
 # What dbt renders for an external source, or for a ref with a filter, is no name and has quotes of its own.
 _QUOTES_IN_QUOTES = re.compile(r"\bdbmine\.(\w+)\s*\([^()]*?'('[^',)\s]|\w*\([^']*'[^',)\s])", re.I)
 
@@ -24,10 +25,13 @@ class Plugin(BasePlugin):
         names += [("attached database", attachment.alias or "") for attachment in self.creds.attach or []]
         for kind, name in names:
             if name.lower() == "dbmine":
-                raise DbmineError("dbmine.dbt: " + _NAME_TAKEN.format(f"profile's {kind}"))
+                raise DbtRuntimeError(_NAME_TAKEN.format(f"profile's {kind}"))
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
-        register(conn)
+        try:
+            register(conn)
+        except DbmineError as rival:  # dbt shows any error but its own as a crash
+            raise DbtRuntimeError(_NAME_TAKEN.format("schema") + ", and drop the old one from the file") from rival
 
     def modify_cursor(self, cursor: Any) -> "_ExplainingCursor":
         return _ExplainingCursor(cursor)
@@ -57,7 +61,7 @@ def _advice(message: str, sql: str) -> str | None:
             f"dbmine.{nested[1]}: its source is a view that calls {nested[1]} too; make that a table, or {_USE_A_CTE}"
         )
     if 'Ambiguous reference to catalog or schema "dbmine"' in message:
-        return "dbmine.dbt: " + _NAME_TAKEN.format("schema")
+        return _NAME_TAKEN.format("schema")
     if message.startswith("Parser Error") and (call := _QUOTES_IN_QUOTES.search(sql)):
         return f"dbmine.{call[1]}: dbt renders this source or ref with quotes of its own; {_USE_A_CTE}"
     return None

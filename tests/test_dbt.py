@@ -9,6 +9,7 @@ import sys
 import duckdb
 import pytest
 from dbt.adapters.duckdb.credentials import DuckDBCredentials
+from dbt_common.exceptions import DbtRuntimeError
 
 import dbmine
 from dbmine.dbt import Plugin
@@ -127,7 +128,7 @@ def test_the_example_project(project, monkeypatch):
     ],
 )
 def test_a_profile_that_takes_the_name_is_refused(profile, rival):
-    with pytest.raises(dbmine.DbmineError, match=f"give the profile's {rival} another"):
+    with pytest.raises(DbtRuntimeError, match=f"give the profile's {rival} another"):
         Plugin("dbt", {}, DuckDBCredentials.from_dict({"path": "shop.duckdb"} | profile))
 
 
@@ -137,3 +138,10 @@ def test_a_schema_that_takes_the_name_later_is_named():
         cursor.execute("CREATE SCHEMA dbmine")
         with pytest.raises(duckdb.BinderException, match="give the schema another"):
             cursor.execute("FROM dbmine.functions()")
+
+
+def test_a_file_that_holds_such_a_schema_is_refused():
+    with duckdb.connect() as con:
+        con.execute("CREATE SCHEMA dbmine")
+        with pytest.raises(DbtRuntimeError, match="drop the old one"):
+            Plugin("dbt", {}, DuckDBCredentials()).configure_connection(con)
