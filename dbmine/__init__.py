@@ -5,8 +5,9 @@ from dbmine.api import connect, generated_sql
 from dbmine.core.errors import DbmineError
 from dbmine.core.registry import FUNCTIONS
 from dbmine.engine.registration import register
+from dbmine.warehouse.tables import Warehouse, WarehouseTable
 
-__all__ = ["DbmineError", "connect", "generated_sql", "register"]
+__all__ = ["DbmineError", "Warehouse", "WarehouseTable", "connect", "generated_sql", "register"]
 
 # Editors and type checkers find these in __init__.pyi.
 families.load()

@@ -1,7 +1,7 @@
 # Written by `python -m dbmine.reference` from the declarations in dbmine/families/.
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import Literal
+from typing import Any, Literal, overload
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
@@ -10,6 +10,8 @@ from dbmine.api import connect as connect
 from dbmine.api import generated_sql as generated_sql
 from dbmine.core.errors import DbmineError as DbmineError
 from dbmine.engine.registration import register as register
+from dbmine.warehouse.tables import Warehouse as Warehouse
+from dbmine.warehouse.tables import WarehouseTable as WarehouseTable
 
 def agglomerative(
     source: SourceLike,
@@ -885,6 +887,7 @@ def rock(
         FROM dbmine.rock('customers', 3)
     """
 
+@overload
 def classification_metrics(
     source: SourceLike,
     actual: str,
@@ -924,6 +927,18 @@ def classification_metrics(
     Example:
         FROM dbmine.classification_metrics('scored', 'churned', 'prediction')
     """
+@overload
+def classification_metrics(
+    source: SourceLike | WarehouseTable,
+    actual: str,
+    predicted: str,
+    *,
+    positive: object | None = None,
+    output: Literal['summary', 'classes'] = 'summary',
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def compare_models(
     source: SourceLike,
@@ -986,6 +1001,7 @@ def compare_models(
             algorithms := {plain: 'naive_bayes', balanced: {algorithm: 'naive_bayes', class_weight: 'balanced'}})
     """
 
+@overload
 def confusion_matrix(
     source: SourceLike,
     actual: str,
@@ -1017,6 +1033,16 @@ def confusion_matrix(
     Example:
         FROM dbmine.confusion_matrix('scored', 'churned', 'prediction')
     """
+@overload
+def confusion_matrix(
+    source: SourceLike | WarehouseTable,
+    actual: str,
+    predicted: str,
+    *,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def cross_validate(
     source: SourceLike,
@@ -1084,6 +1110,7 @@ def cross_validate(
         FROM dbmine.cross_validate('customers', 'churned', 'naive_bayes', exclude := ['customer_id'])
     """
 
+@overload
 def regression_metrics(
     source: SourceLike,
     actual: str,
@@ -1115,6 +1142,16 @@ def regression_metrics(
     Example:
         FROM dbmine.regression_metrics('scored', 'spend', 'predicted_spend')
     """
+@overload
+def regression_metrics(
+    source: SourceLike | WarehouseTable,
+    actual: str,
+    predicted: str,
+    *,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def roc(
     source: SourceLike,
@@ -1520,7 +1557,7 @@ def to_sql(
 
     It gives the predictions of `predict`, for missing values and unseen categories too, where the columns have the
     names and types that they had in training. Engines limit how deeply an expression may nest, so a tree of several
-    hundred levels may be refused there. On Spark, dates and timestamps need the session's time zone to be UTC.
+    hundred levels may be refused there.
 
     Arguments:
         model: The result of a learner, as a table, a CTE, a Parquet file or a SELECT.
@@ -2296,6 +2333,7 @@ def impute(
         FROM dbmine.impute('customers', columns := ['age', 'income', 'region'])
     """
 
+@overload
 def normalize(
     source: SourceLike,
     method: Literal['zscore', 'minmax', 'decimal', 'mad', 'robust', 'log', 'log1p', 'l1', 'l2'] = 'zscore',
@@ -2338,6 +2376,19 @@ def normalize(
     Example:
         FROM dbmine.normalize('customers', columns := ['age', 'income'])
     """
+@overload
+def normalize(
+    source: SourceLike | WarehouseTable,
+    method: Literal['zscore', 'minmax', 'decimal', 'mad', 'robust', 'log', 'log1p', 'l1', 'l2'] = 'zscore',
+    *,
+    lower: float | None = None,
+    upper: float | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    fit_on: SourceLike | WarehouseTable | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def one_hot(
     source: SourceLike,
@@ -2650,6 +2701,7 @@ def wavelet(
         FROM dbmine.wavelet('customers', 20, columns := ['spend'], order_by := ['customer_id'])
     """
 
+@overload
 def anova(
     source: SourceLike,
     response: str,
@@ -2680,6 +2732,15 @@ def anova(
     Example:
         FROM dbmine.anova('customers', 'spend', 'plan')
     """
+@overload
+def anova(
+    source: SourceLike | WarehouseTable,
+    response: str,
+    factor: str,
+    *,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def audit(
     source: SourceLike,
@@ -2735,6 +2796,7 @@ def audit(
         FROM dbmine.audit('customers', unique_columns := ['customer_id'], not_null := ['age', 'income'])
     """
 
+@overload
 def chi_square(
     source: SourceLike,
     x: str | None = None,
@@ -2782,6 +2844,20 @@ def chi_square(
     Example:
         FROM dbmine.chi_square('customers', columns := ['plan', 'region', 'churned'])
     """
+@overload
+def chi_square(
+    source: SourceLike | WarehouseTable,
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    yates: bool = False,
+    output: Literal['tests', 'cells'] = 'tests',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def correlation(
     source: SourceLike,
@@ -2908,6 +2984,7 @@ def gain_ratio(
         FROM dbmine.gain_ratio('customers', 'churned', exclude := ['customer_id'])
     """
 
+@overload
 def histogram(
     source: SourceLike,
     x: str,
@@ -2942,6 +3019,16 @@ def histogram(
     Example:
         FROM dbmine.histogram('customers', 'income', bins := 5)
     """
+@overload
+def histogram(
+    source: SourceLike | WarehouseTable,
+    x: str,
+    *,
+    bins: int = 10,
+    method: Literal['width', 'frequency'] = 'width',
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def neighbors(
     source: SourceLike,

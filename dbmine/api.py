@@ -14,12 +14,13 @@ import duckdb
 import numpy as np
 
 from dbmine import relations
-from dbmine.core.errors import DbmineError, signed, suggestion
+from dbmine.core.errors import DbmineError, signed, suggestion, without_passwords
 from dbmine.core.registry import Function, lookup
 from dbmine.core.tables import Table
 from dbmine.core.templates import literal
 from dbmine.engine.registration import install_udfs, register
 from dbmine.engine.run import INTERRUPTED
+from dbmine.warehouse.tables import WarehouseTable, is_instance
 
 
 class _ArrowStream(Protocol):
@@ -27,6 +28,7 @@ class _ArrowStream(Protocol):
 
 
 SourceLike = str | os.PathLike[str] | duckdb.DuckDBPyRelation | _ArrowStream
+Result = duckdb.DuckDBPyRelation | WarehouseTable
 
 
 def connect(
@@ -46,12 +48,14 @@ def connect(
 
 def generated_sql(name: str, /, *args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any) -> str:
     """The SQL that the call `dbmine.<name>(*args, **kwargs)` would run."""
-    ((sql,),) = _call(lookup(name), args, kwargs, con, sys._getframe(1), show=True).fetchall()
+    shown = _call(lookup(name), args, kwargs, con, sys._getframe(1), show=True)
+    assert isinstance(shown, duckdb.DuckDBPyRelation)
+    ((sql,),) = shown.fetchall()
     return str(sql)
 
 
-def python_function(function: Function) -> Callable[..., duckdb.DuckDBPyRelation]:
-    def call(*args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any) -> duckdb.DuckDBPyRelation:
+def python_function(function: Function) -> Callable[..., Result]:
+    def call(*args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any) -> Result:
         return _call(function, args, kwargs, con, sys._getframe(1))
 
     con_parameter = inspect.Parameter("con", inspect.Parameter.KEYWORD_ONLY, default=None)
@@ -74,7 +78,7 @@ def plain_message(failure: Exception) -> str:
     text = re.split(r"\n+LINE \d+:", str(failure))[0]
     if ours := re.match(r"[\w ]+ Error: (dbmine[.:].*)", text, re.S):
         text = ours[1]
-    return " ".join(text.split())
+    return without_passwords(" ".join(text.split()))
 
 
 def _signature(function: Function) -> inspect.Signature:
@@ -89,17 +93,32 @@ def _call(
     con: duckdb.DuckDBPyConnection | None,
     caller: FrameType,
     show: bool = False,
-) -> duckdb.DuckDBPyRelation:
+) -> Result:
     arguments = _named_arguments(function, args, kwargs)
-    con = con or relations.connection_for(arguments.values())
+    remote = {
+        p.name: arguments.pop(p.name) for p in function.sources if isinstance(arguments.get(p.name), WarehouseTable)
+    }
+    receivers = (table.warehouse.con for table in remote.values())
+    con = con or next(filter(None, receivers), None) or relations.connection_for(arguments.values())
     try:
         with contextlib.ExitStack() as views:
             install_udfs(con)
             for parameter in function.parameters:
                 given = arguments.get(parameter.name)
+                if is_instance(given, "pyspark.sql", "DataFrame"):  # DuckDB would download it
+                    raise DbmineError(
+                        f"{parameter.name} is a Spark DataFrame; name it with createOrReplaceTempView(name), "
+                        "and pass dbmine.Warehouse(spark).table(name)"
+                    )
                 if parameter.type is Table and not isinstance(given, str | os.PathLike | None):
                     arguments[parameter.name] = relations.under_a_name(con, given, views, parameter.name)
-            return relations.run_once(con, call_sql(function.name, arguments, show), caller)
+            if not remote:
+                return relations.run_once(con, call_sql(function.name, arguments, show), caller)
+            if show:
+                raise DbmineError("a warehouse's statements depend on its tallies; the logger 'dbmine' gets each one")
+            from dbmine.warehouse import calls
+
+            return calls.call(function, json.loads(json.dumps(_plain(arguments))), remote, con, caller)
     except duckdb.InterruptException:
         raise
     except (DbmineError, duckdb.Error, RuntimeError) as failure:

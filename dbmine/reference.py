@@ -12,10 +12,11 @@ from dbmine.core.registry import FUNCTIONS, Function
 from dbmine.core.tables import Table
 
 _NOTICE = "Written by `python -m dbmine.reference` from the declarations in dbmine/families/."
+_ANYWHERE = "SourceLike | WarehouseTable"
 _STUB_HEAD = f"""# {_NOTICE}
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import Literal
+from typing import Any, Literal, overload
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
@@ -24,6 +25,8 @@ from dbmine.api import connect as connect
 from dbmine.api import generated_sql as generated_sql
 from dbmine.core.errors import DbmineError as DbmineError
 from dbmine.engine.registration import register as register
+from dbmine.warehouse.tables import Warehouse as Warehouse
+from dbmine.warehouse.tables import WarehouseTable as WarehouseTable
 """
 
 
@@ -37,8 +40,11 @@ def derived_files() -> dict[str, str]:
     ]
     for family, grouped in itertools.groupby(functions, lambda function: function.family):
         members = list(grouped)
-        rows = (f"| [`{f.name}`]({family}.md#{f.name}) | {f.summary} |" for f in members)
-        index += [f"## {family.capitalize()}", "\n".join(["| Function | Purpose |", "| --- | --- |", *rows])]
+        rows = (f"| [`{f.name}`]({family}.md#{f.name}) | {f.summary} | {'yes' * f.pushes_down} |" for f in members)
+        index += [
+            f"## {family.capitalize()}",
+            "\n".join(["| Function | Purpose | In a [warehouse](../warehouses.md) |", "| --- | --- | --- |", *rows]),
+        ]
         page = [f"<!-- {_NOTICE} -->", f"# {family.capitalize()}", *map(_section, members)]
         files[f"docs/reference/{family}.md"] = "\n\n".join(page) + "\n"
     return files | {"docs/reference/README.md": "\n\n".join(index) + "\n"}
@@ -68,7 +74,12 @@ def _stub(function: Function) -> str:
     named = [_declared(p) for p in function.parameters if not p.positional]
     lines = "".join(f"    {line},\n" for line in [*positional, "*", *named, "con: DuckDBPyConnection | None = None"])
     manual = textwrap.indent(f'r"""{function.manual}\n"""', "    ")
-    return f"\ndef {function.name}(\n{lines}) -> DuckDBPyRelation:\n{manual}\n"
+    stub = f"def {function.name}(\n{lines}) -> DuckDBPyRelation:\n{manual}\n"
+    if function.pushes_down:  # whether the result stays there depends on the arguments
+        stub = (
+            f"@overload\n{stub}@overload\ndef {function.name}(\n{lines.replace('SourceLike', _ANYWHERE)}) -> Any: ...\n"
+        )
+    return f"\n{stub}"
 
 
 def _declared(parameter: Parameter) -> str:

@@ -56,9 +56,9 @@ def postgres_uri():
         def run(program, *words):
             subprocess.run([programs / program, "-D", "data", *words], check=True, user=owner, cwd=folder)
 
-        run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", "--no-sync")
+        english = ("--locale-provider=icu", "--icu-locale=en-US")  # whose order of text is not DuckDB's
+        run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", "--no-sync", *english)
         settings = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
-        settings += " -c jit=off -c enable_nestloop=off"
         run("pg_ctl", "start", "--wait", "--log=server.log", "-o", settings)
         try:
             yield f"postgresql://postgres@127.0.0.1:{port}/postgres"

@@ -120,7 +120,8 @@ def test_generated_sql_is_the_sql_that_runs(shop):
 
 
 def test_connecting_loads_nothing_heavy():
-    script = "import sys, dbmine; dbmine.connect(); print(*{'numba', 'scipy', 'jinja2', 'pandas'} & sys.modules.keys())"
+    heavy = {"numba", "scipy", "jinja2", "pandas", "sqlglot"}
+    script = f"import sys, dbmine; dbmine.connect(); print(*{heavy} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 
 
@@ -135,6 +136,7 @@ MAY_IMPORT = {
     "points": {"points", "learning", "models", "proximity", "transforms", "tallies", "core", "kernels"},
     "families": {"families", "points", "learning", "models", "proximity", "transforms", "tallies", "core", "kernels"},
     "engine": {"engine", "core"},
+    "warehouse": {"warehouse", "engine", "core"},
 }
 
 
@@ -144,7 +146,7 @@ def test_imports_run_one_way(layer):
         node.module.split(".")[1]
         for path in (ROOT / "dbmine" / layer).rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("dbmine")
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("dbmine.")
     }
     assert set() < imported <= MAY_IMPORT[layer]
 

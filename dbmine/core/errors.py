@@ -1,9 +1,11 @@
 """The error that users see, and helpers for wording it."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 _LISTED_NAMES = 12
+_PASSWORD = re.compile(r"(postgres[\w+]*://[^:/@\s]*:).*(?=@)|([?&](?:ssl)?password=)[^&]*", re.I | re.S)
 
 
 class DbmineError(Exception):
@@ -12,7 +14,18 @@ class DbmineError(Exception):
 
 def signed(function: str, message: object) -> str:
     """The message as users read it. Functions raise without their name; the engine adds it."""
-    return f"dbmine.{function}: {message}"
+    return str(message) if str(message).startswith("dbmine.") else f"dbmine.{function}: {message}"
+
+
+def without_passwords(text: str) -> str:
+    return _PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text)
+
+
+def needs_rows(what: str) -> DbmineError:
+    return DbmineError(
+        f"{what} cannot run inside a warehouse; bring the rows here with .fetch(), "
+        "or some of them with dbmine.sample(table, size).fetch()"
+    )
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:

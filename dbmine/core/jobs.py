@@ -16,7 +16,10 @@ R = TypeVar("R")
 
 
 class Rows(Protocol):
-    """The rows of one feed and group, in no set order. They may lie on disk."""
+    """The rows of one feed and group, in no set order. They may lie on disk.
+
+    Of rows in a warehouse there is only the `count`, and to ask for more refuses the call.
+    """
 
     @property
     def count(self) -> int: ...
@@ -36,7 +39,7 @@ class Rows(Protocol):
 class Tallies(Protocol):
     """SQL in, Arrow out. Templates keep to the subset that a warehouse can run too.
 
-    Each gets `dialect`, the name of the file in sql/dialects/ with the few constructs outside that subset.
+    In a warehouse they may also read the CTEs of the run's template, which then hold the current group alone.
     """
 
     @property
@@ -56,8 +59,20 @@ class Tallies(Protocol):
         """Run a SELECT, which may also read `tables` by their names. Threads may call this at once."""
 
 
+class Remote(Protocol):
+    """A run's rows in a warehouse: those of one group, or of all."""
+
+    def rows(self, feed: str, group: int | None) -> Rows: ...
+
+    def tallies(self, group: int | None) -> AbstractContextManager[Tallies]: ...
+
+
 class Job(Protocol):
     """One group's share of a call."""
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether the rows are in a warehouse, where only `tallies` reach them."""
 
     @property
     def threads(self) -> int: ...
@@ -98,7 +113,7 @@ class Job(Protocol):
         """A new file in DuckDB's temp directory, which is gone when it is closed."""
 
     def tallies(self) -> AbstractContextManager[Tallies]:
-        """A scratch database, which takes three quarters of the free memory while it is open."""
+        """The warehouse, or else a scratch database, which takes three quarters of the free memory while it is open."""
 
 
 def in_slices(job: Job, rows: Rows, size: int, work: Callable[[pa.RecordBatch], None]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from dbmine.core.jobs import Job
+from dbmine.core.jobs import Job, Remote
 from dbmine.core.tables import Column, Table
 
 
@@ -45,7 +45,7 @@ Algorithm = Callable[[Job], pa.Table | Deferred | Streamed]
 
 @dataclass(frozen=True)
 class Query:
-    """A function that is one SELECT."""
+    """A function that is one SELECT. It runs in a warehouse if the `source` in its context is there."""
 
     template: str
     context: Mapping[str, object]  # a plan among its values, or in a dict there, reaches the template as its SQL
@@ -70,6 +70,29 @@ class Run:
     # If false, the algorithm is called once for all groups. It is fed their numbers under another name than
     # `group_id`, goes through them with `Job.each_group`, and returns a column `group_id`.
     per_group: bool = True
+    # The feeds that are tallies, and so may leave a warehouse. The others stay there, for `Job.tallies` to read.
+    tallied: tuple[str, ...] = ()
+    remote: Remote | None = None  # set by the engine on the half of a warehouse's run that is executed here
 
 
-Plan = Query | Run
+@dataclass(frozen=True)
+class Select:
+    """A SELECT over a call's sources in a warehouse, which needs no scratch table."""
+
+    template: str
+    context: Mapping[str, object]
+    tables: Mapping[str, pa.Table] = field(default_factory=dict)  # small ones, which it reads by their names
+    native: Mapping[str, str] = field(default_factory=dict)  # names that stand for SQL in the warehouse's own dialect
+    types: Mapping[str, str] = field(default_factory=dict)  # of result columns whose type the warehouse lacks
+
+
+@dataclass(frozen=True)
+class Lazy:
+    """A function whose rows stay in a warehouse. `select` gets the rows of `fit`, with group columns as text."""
+
+    fit: "Plan | None"
+    select: Callable[[pa.Table], Select]
+    groups: tuple[Column, ...] = ()  # the first columns of `fit`
+
+
+Plan = Query | Run | Lazy

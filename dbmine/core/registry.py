@@ -27,6 +27,7 @@ class Function:
     parameters: tuple[Parameter, ...]
     shapes: tuple[Shape, ...]
     plan: Callable[..., Plan]
+    pushes_down: bool
 
     @property
     def sources(self) -> tuple[Parameter, ...]:
@@ -55,9 +56,10 @@ class Function:
 FUNCTIONS: dict[str, Function] = {}
 
 
-def table_function(*, shapes: Iterable[Shape] = ()) -> Callable[[Planner], Planner]:
+def table_function(*, shapes: Iterable[Shape] = (), pushes_down: bool = False) -> Callable[[Planner], Planner]:
     """Declare a public function. `shapes` lists every shape that its runs may hand back.
 
+    With `pushes_down`, its plan also takes a source that is in a warehouse.
     The docstring has a summary line, details, a `Returns:` section and an `Example:` in SQL.
     """
 
@@ -75,6 +77,7 @@ def table_function(*, shapes: Iterable[Shape] = ()) -> Callable[[Planner], Plann
             parameters=tuple(map(Parameter.read, inspect.signature(flat).parameters.values())),
             shapes=tuple(shapes),
             plan=flat,
+            pushes_down=pushes_down,
         )
         return plan
 

@@ -4,8 +4,8 @@ import enum
 import functools
 import re
 import string
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from dbmine.core.errors import DbmineError, suggestion
 from dbmine.core.templates import identifier
@@ -106,7 +106,7 @@ def struct_fields(text: str) -> tuple[Column, ...]:
         if (token[0], depth) in ((",", 1), (")", 0)):
             fields.append(_FIELD.fullmatch(text[start : token.start()]))
             start = token.end()
-    return tuple(Column(field[2] or field[1].replace('""', '"'), field[3]) for field in fields if field)
+    return tuple(Column(found[2] or found[1].replace('""', '"'), found[3]) for found in fields if found)
 
 
 @dataclass(frozen=True)
@@ -116,6 +116,19 @@ class Table:
     columns: tuple[Column, ...]
     stable: bool = False  # whether two reads are sure to give the same rows, and cheaply
     name: str | None = None  # SQL for the caller's own name of it, if it has one
+    dialect: str = "duckdb"  # of the engine that holds the rows
+    # A warehouse's column of a type that DuckDB lacks is read through a cast. This is SQL for it as it was, by name.
+    originals: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether the rows are in a warehouse, from which only tallies may come."""
+        return self.dialect != "duckdb"
+
+    @property
+    def untouched(self) -> dict[str, str]:
+        """SQL for each column, by name, where a result passes it on."""
+        return {column.name: self.originals.get(column.name, column.sql) for column in self.columns}
 
     def find(self, name: str) -> Column | None:
         return self._by_name.get(folded(name))

@@ -41,11 +41,16 @@ def render(template: str, /, **context: object) -> str:
     return _environment().get_template(template).render(context).strip()
 
 
-@functools.cache
 def macro(template: str, name: str) -> Callable[..., str]:
     """One macro of a template, for SQL that is put together an expression at a time."""
-    found: Callable[..., str] = getattr(_environment().get_template(template).module, name)
-    return found
+    return macros(template)[name]
+
+
+@functools.cache
+def macros(template: str) -> dict[str, Callable[..., str]]:
+    return {
+        name: found for name, found in vars(_environment().get_template(template).module).items() if callable(found)
+    }
 
 
 @functools.cache

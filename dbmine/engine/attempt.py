@@ -9,11 +9,11 @@ from typing import IO, NoReturn
 
 import numpy as np
 
-from dbmine.core.errors import DbmineError, byte_size
-from dbmine.core.jobs import R, T
+from dbmine.core.errors import DbmineError, byte_size, needs_rows
+from dbmine.core.jobs import R, Rows, T, Tallies
 from dbmine.core.plans import Run
 from dbmine.engine.budget import Budget
-from dbmine.engine.feeds import FedRows, Feed
+from dbmine.engine.feeds import Feed
 from dbmine.engine.results import Result
 from dbmine.engine.scratch import ScratchDatabase, scratch_database
 
@@ -32,6 +32,7 @@ _EXPECTED = (DbmineError, ReserveCalledError)
 class Attempt:
     def __init__(self, plan: Run, feeds: Mapping[str, Feed], budget: Budget) -> None:
         self.threads = budget.threads
+        self.is_remote = plan.remote is not None
         self.stop = np.zeros(1, np.int64)
         self.rows_returned = 0
         self.group: int | None = None
@@ -61,11 +62,13 @@ class Attempt:
     def free_memory(self) -> int:
         return self._budget.free
 
-    def rows(self, feed: str) -> FedRows:
+    def rows(self, feed: str) -> Rows:
+        if self._plan.remote and feed not in self._feeds:
+            return self._plan.remote.rows(feed, self.group)
         return self._feeds[feed].rows(self.group)
 
     def call_reserve(self) -> NoReturn:
-        raise ReserveCalledError
+        raise needs_rows("this call") if self.is_remote else ReserveCalledError
 
     def each_group(self, count: int) -> Iterator[int]:
         return self._entering(range(count))
@@ -104,8 +107,11 @@ class Attempt:
     def scratch_file(self) -> IO[bytes]:
         return self._budget.scratch_file()
 
+    def tallies(self) -> contextlib.AbstractContextManager[Tallies]:
+        return self._plan.remote.tallies(self.group) if self._plan.remote else self._scratch_database()
+
     @contextlib.contextmanager
-    def tallies(self) -> Iterator[ScratchDatabase]:
+    def _scratch_database(self) -> Iterator[ScratchDatabase]:
         fed = sum(self.rows(feed).nbytes for feed in self._feeds)
         # Small inputs must not need a writable temp directory.
         with scratch_database(self._budget, spills=fed * 200 > self.free_memory) as database:

@@ -9,21 +9,19 @@ All stages take the call as JSON: `function`, `arguments`, and `show` to get the
 """
 
 import functools
-import hashlib
 import json
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from dbmine.core.errors import DbmineError, signed
 from dbmine.core.parameters import Parameter
-from dbmine.core.plans import Plan, Run
 from dbmine.core.registry import lookup
 from dbmine.core.tables import Table, folded, struct_fields
 from dbmine.core.templates import literal, render
-from dbmine.engine import runs, sigint, sources
+from dbmine.engine import sources
+from dbmine.engine.rendering import rendered
 from dbmine.engine.row_types import row_type_sql
-from dbmine.engine.run import BoundCall
 
 _binder = threading.local()
 
@@ -71,7 +69,7 @@ def plan(call_text: str) -> str:
         stable = sources.is_stable(facts[f"{name} stability"], columns)
         tables[name] = Table(label, f"__dbmine_{name}", columns, stable, call["names"][name])
     planned = function.plan(**function.check(call["arguments"]) | sources.with_types(tables))
-    sql = _rendered(function.name, planned, call_text + _binder.facts)
+    sql = rendered(function.name, planned, call_text + _binder.facts)
     if "shown_ctes" in call:
         return f"SELECT {literal(render('engine/shown.sql', ctes=call['shown_ctes'], sql=sql))} AS sql"
     return sql
@@ -103,22 +101,3 @@ def _open_sources(call_text: str, known: dict[str, Any]) -> str:
     if call.get("show"):
         call["shown_ctes"] = ctes
     return render("engine/stage.sql", ctes=ctes, facts=facts, next_stage="plan", call=json.dumps(call))
-
-
-def _rendered(function: str, planned: Plan, identity: str) -> str:
-    context = {"function": function, "dialect": "duckdb", **_with_plans_as_sql(function, planned.context, identity)}
-    if isinstance(planned, Run):
-        in_foreground = sigint.listen()
-        key = hashlib.sha256(f"{identity}{in_foreground}".encode()).hexdigest()[:16]
-        runs.remember(key, BoundCall(function, planned, in_foreground))
-        context |= {"run": planned, "call_key": key}
-    return render(planned.template, **context)
-
-
-def _with_plans_as_sql(function: str, context: Mapping[str, object], identity: str) -> dict[str, object]:
-    def resolved(name: str, part: object) -> object:
-        if isinstance(part, dict) and any(isinstance(entry, Plan) for entry in part.values()):
-            return _with_plans_as_sql(function, part, f"{identity} {name}")
-        return _rendered(function, part, f"{identity} {name}") if isinstance(part, Plan) else part
-
-    return {name: resolved(name, part) for name, part in context.items()}

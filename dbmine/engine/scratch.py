@@ -32,7 +32,7 @@ class ScratchDatabase:
     def store(self, name: str, template: str, context: Mapping[str, object]) -> None:
         verb = f"INSERT INTO {name}" if name in self._stored else f"CREATE TABLE {name} AS"
         self._stored.add(name)
-        sql = f"{verb}\n{render(template, dialect='duckdb', **context)}"
+        sql = f"{verb}\n{render(template, **context)}"
         with self._cursor(sql, {}) as cursor:
             cursor.execute(sql)
 
@@ -42,7 +42,7 @@ class ScratchDatabase:
             cursor.execute(f"DROP TABLE {name}")
 
     def fetch(self, template: str, context: Mapping[str, object], **tables: pa.Table) -> pa.Table:
-        sql = render(template, dialect="duckdb", **context)
+        sql = render(template, **context)
         with self._cursor(sql, tables) as cursor:
             return cursor.sql(sql).to_arrow_table()
 

@@ -79,10 +79,19 @@ def _format(text: str) -> str | None:
     return None
 
 
-def _name(text: str) -> str:
+def is_select(text: str) -> bool:
+    return _format(text) == "select"
+
+
+def name_parts(text: str) -> list[str]:
+    """A table's name, after those of its database and schema if it has them."""
     if not _QUALIFIED_NAME.fullmatch(text):
-        return identifier(text)
-    return ".".join(part if part[0] == '"' else identifier(part) for part in re.findall(_NAME_PART, text))
+        return [text]
+    return [part[1:-1].replace('""', '"') if part[0] == '"' else part for part in re.findall(_NAME_PART, text)]
+
+
+def _name(text: str) -> str:
+    return ".".join(map(identifier, name_parts(text)))
 
 
 def with_types(tables: Mapping[str, Table]) -> dict[str, Table]:

@@ -78,7 +78,7 @@ class Spelling:
         return f"exp(least(greatest({power}, -700), 700))"
 
     def construct(self, name: str, *arguments: object) -> str:
-        return macro(f"models/dialects/{self._dialect}.sql", name)(*arguments)
+        return macro(f"dialects/{self._dialect}.sql", name)(*arguments)
 
 
 def _is_text(column: Column) -> bool:

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import pyarrow as pa
+
 from dbmine.core.errors import DbmineError
-from dbmine.core.plans import Plan, Query
+from dbmine.core.plans import Lazy, Plan, Query, Select
 from dbmine.core.tables import Column, Kind, Table, folded
 from dbmine.core.templates import macro
+from dbmine.transforms.parameters import FittedParameters
 
 # From a parameter's name and a column's position among the fitted ones, from 1, to SQL for its value.
 Parameters = Callable[[str, int], str]
@@ -61,17 +64,44 @@ def numeric_columns(
 
 def transformed(
     function: str, transform: Transform, source: Table, fit_on: Table | None, groups: tuple[Column, ...]
-) -> Query:
+) -> Plan:
     """Every row of `source`, in its order, with the transform fitted per group and applied."""
-
-    def parameter(name: str, position: int) -> str:
-        return f"__dbmine_{name}[{'__dbmine_start + ' if groups else ''}{position}]"
-
     fit = None
     if transform.fit and fit_on:
         fit = transform.fit(*training_copies(fit_on, groups, transform.columns))
     elif transform.fit:
-        fit = transform.fit(replace(source, sql="__dbmine_input", stable=True), groups, transform.columns)
+        own = source if source.is_remote else replace(source, sql="__dbmine_input", stable=True)
+        fit = transform.fit(own, groups, transform.columns)
+    neutral = {} if fit_on else transform.neutral
+    key_types = [common_type(column, (fit_on or source).column(column.name)) for column in groups]
+    context = {"source": source, "groups": groups if fit else (), "key_types": key_types}
+
+    def in_lists(name: str, position: int) -> str:
+        return f"__dbmine_{name}[{'__dbmine_start + ' if groups else ''}{position}]"
+
+    def select(rows: pa.Table) -> Select:
+        fitted = FittedParameters(rows, len(groups) if fit else 0, transform.parameters, neutral)
+        applied = _applied(function, transform, fitted.sql, source, fit_on, groups)
+        return Select(
+            "transforms/lazy.sql", context | applied, {"__dbmine_fitted": fitted.table()} if fit and groups else {}
+        )
+
+    if source.is_remote:
+        return Lazy(fit, select, groups)
+    context |= {"fit": fit, "read_twice": fit and not fit_on, "width": len(transform.columns)}
+    context |= {"parameters": transform.parameters, "neutral": neutral}
+    return Query("transforms/apply.sql", context | _applied(function, transform, in_lists, source, fit_on, groups))
+
+
+def _applied(
+    function: str,
+    transform: Transform,
+    parameter: Parameters,
+    source: Table,
+    fit_on: Table | None,
+    groups: tuple[Column, ...],
+) -> dict[str, object]:
+    """The result's `outputs`, and the expressions that are `shared` among them."""
     changed = dict(transform.apply(parameter))
     prepared: dict[str, str | None] = dict(transform.prepare(parameter)) if transform.prepare else {}
     if fit_on and transform.essential:
@@ -84,22 +114,8 @@ def transformed(
             checked[name] = expression and guard(
                 function, expression, essentials, fit_on.label, bool(groups), transform.partner
             )
-    outputs = {column.name: column.sql for column in source.columns} | changed
-    return Query(
-        "transforms/apply.sql",
-        {
-            "source": source,
-            "groups": groups,
-            "key_types": [common_type(column, (fit_on or source).column(column.name)) for column in groups],
-            "fit": fit,
-            "read_twice": fit and not fit_on,
-            "parameters": transform.parameters,
-            "neutral": {} if fit_on else transform.neutral,
-            "width": len(transform.columns),
-            "shared": {**transform.shared, **prepared},
-            "outputs": {name: expression for name, expression in outputs.items() if expression},
-        },
-    )
+    outputs = {name: expression for name, expression in (source.untouched | changed).items() if expression}
+    return {"shared": {**transform.shared, **prepared}, "outputs": outputs}
 
 
 def common_type(column: Column, copy: Column) -> str:

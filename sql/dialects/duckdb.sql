@@ -1,7 +1,14 @@
-{% macro bit_count(word) %}CAST(bit_count({{ word }}) AS INTEGER){% endmacro %}
-{% macro finite(x) %}CASE WHEN isfinite({{ x }}) THEN {{ x }} END{% endmacro %}
-{% macro mean(x) %}favg({{ x }}){% endmacro %}
-{# A row of the `kept` columns, `name` and `x` for each cell of the columns `names` that is not NULL. One scan, and quick to plan. #}
-{% macro stacked(rows, names, kept="group_id") %}
-(SELECT {{ kept }}, name, x FROM {{ rows }} UNPIVOT (x FOR name IN ({{ names | join(", ") }})))
-{%- endmacro %}
+{# The constructs of a model's SQL that differ between engines. #}
+{% import "fragments/values.sql" as values %}
+{% macro name(text) %}{{ text | identifier }}{% endmacro %}
+{% macro string(text) %}{{ text | literal }}{% endmacro %}
+{# Without an exponent, digits are read as a DECIMAL. #}
+{% macro double(digits) %}{{ digits }}{{ "e0" if "e" not in digits }}{% endmacro %}
+{% macro type_name(type) %}{{ type }}{% endmacro %}
+{% macro text(x) %}{{ values.exact("CAST(%s AS VARCHAR)" % x) }}{% endmacro %}
+{% macro as_double(x) %}CAST({{ x }} AS DOUBLE){% endmacro %}
+{% macro seconds(x) %}{{ values.seconds(x) }}{% endmacro %}
+{% macro instant(seconds, type) %}{{ "to_timestamp(%s)" % seconds if "ZONE" in type else "make_timestamp(CAST(%s * 1e6 AS BIGINT))" % seconds }}{% endmacro %}
+{% macro array(items) %}[{{ items | join(", ") }}]{% endmacro %}
+{% macro item(array, place) %}({{ array }})[{{ place }}]{% endmacro %}
+{% macro rounded(x) %}round({{ x }}){% endmacro %}

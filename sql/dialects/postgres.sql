@@ -1,9 +1,37 @@
-{# Written as DuckDB's SQL, like the templates: sqlglot translates the whole statement. #}
-{% macro bit_count(word) %}bit_count(int8send({{ word }})){% endmacro %}
-{% macro finite(x) %}CASE WHEN abs({{ x }}) < CAST('infinity' AS DOUBLE) THEN {{ x }} END{% endmacro %}
-{% macro mean(x) %}avg({{ x }}){% endmacro %}
-{% macro stacked(rows, names, kept="group_id") %}
-(SELECT * FROM (
-    SELECT {{ kept }}, unnest({{ names | list | literal }}) AS name, unnest([{{ names | join(", ") }}]) AS x FROM {{ rows }}
-) AS cells WHERE x IS NOT NULL)
+{# PostgreSQL's own SQL, for models and for translated statements. #}
+{% macro name(text) %}{{ text | identifier }}{% endmacro %}
+{# An escape string means the same under any standard_conforming_strings. #}
+{% macro string(text) %}{{ "E" if "\\" in text }}{{ text | replace("\\", "\\\\") | literal }}{% endmacro %}
+{% macro double(digits) %}'{{ digits }}'::float8{% endmacro %}
+{% macro type_name(type) %}{{ {"DOUBLE": "float8", "FLOAT": "float4"}.get(type, type.split("_")[0]) }}{% endmacro %}
+{% macro text(x) %}CAST({{ x }} AS text){% endmacro %}
+{% macro as_double(x) %}CAST({{ x }} AS float8){% endmacro %}
+{% macro seconds(x) %}CAST(extract(epoch FROM {{ x }}) AS float8){% endmacro %}
+{% macro instant(seconds, type) %}(to_timestamp({{ seconds }}){{ " AT TIME ZONE 'UTC'" if "ZONE" not in type }}){% endmacro %}
+{% macro array(items) %}ARRAY[{{ items | join(", ") }}]{% endmacro %}
+{% macro item(array, place) %}({{ array }})[{{ place }}]{% endmacro %}
+{% macro rounded(x) %}round({{ x }}){% endmacro %}
+
+{# Each of these stands in for the DuckDB function or construct that it is named after. #}
+{% macro for_isfinite(x) %}(abs({{ x }}) < 'Infinity'::float8){% endmacro %}
+{% macro for_isinf(x) %}(abs({{ x }}) = 'Infinity'::float8){% endmacro %}
+{% macro for_epoch(x) %}{{ seconds(x) }}{% endmacro %}
+{% macro for_log10(x) %}log10({{ x }}){% endmacro %}
+{% macro for_strlen(x) %}octet_length({{ x }}){% endmacro %}
+{% macro for_bit_count(x) %}bit_count(int8send({{ x }})){% endmacro %}
+{% macro for_list_extract(list, place) %}{{ item(list, place) }}{% endmacro %}
+{# Equal values keep their mean and have no variance, which the server's own sums miss by a rounding error. #}
+{% macro for_favg(x) %}CASE WHEN min({{ x }}) = max({{ x }}) THEN min({{ x }}) ELSE sum({{ x }}) / count({{ x }}) END{% endmacro %}
+{% macro for_var_pop(x) %}CASE WHEN min({{ x }}) = max({{ x }}) THEN 0 ELSE var_pop({{ x }}) END{% endmacro %}
+{# A cast that fails, and quotes the message. Unlike ||, concat is not evaluated while planning. #}
+{% macro for_error(message) %}CAST(concat({{ message }}, ' [dbmine]') AS boolean){% endmacro %}
+{% macro for_integer_division(a, b) %}({{ a }} / {{ b }}){% endmacro %}
+{# IS NOT DISTINCT FROM would rule out a hash join. #}
+{% macro for_not_distinct(a, b) %}(ARRAY[{{ a }}] = ARRAY[{{ b }}]){% endmacro %}
+{% macro for_binary_collation(x) %}({{ x }} COLLATE "C"){% endmacro %}
+{% macro for_float_text(x) %}
+CASE WHEN {{ x }} = floor({{ x }}) AND abs({{ x }}) < 1e16 THEN CAST({{ x }} AS bigint) || '.0' ELSE replace(CAST({{ x }} AS text), 'Infinity', 'inf') END
+{%- endmacro %}
+{% macro for_unpivot(rows, value, label, names) %}
+(SELECT * FROM (SELECT *, unnest({{ array(names | map("literal")) }}) AS {{ label }}, unnest({{ array(names) }}) AS {{ value }} FROM {{ rows }}) AS cells WHERE {{ value }} IS NOT NULL) AS cells
 {%- endmacro %}

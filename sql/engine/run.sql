@@ -1,9 +1,19 @@
 {# The frame of every run. A function fills in `prepare`, the CTEs from `grouped` to its feeds,
-   and `columns`, its select list over what the algorithm returned. #}
+   and `columns`, its select list over what the algorithm returned.
+   A run on a warehouse is rendered twice: for there with `prepare` alone, and for here with its tallies `fetched`. #}
 {% from "fragments/groups.sql" import grouped %}
-WITH RECURSIVE
+WITH{{ " RECURSIVE" if not run.source.is_remote }}
 {{ grouped(run.source, run.groups, run.reads, run.scans) -}}
+{% if run.remote %}
+{% for name, rows in fetched.items() %}
+{{ name }} AS ({{ rows }}),
+{% endfor %}
+{% else %}
 {% block prepare required %}{% endblock %}
+{% endif %}
+{% if run.source.is_remote %}
+__dbmine_end AS (SELECT 1) SELECT 1
+{% else %}
 -- Python takes over: it is fed the rows above, works while the steps repeat, and emits its result.
 opened AS MATERIALIZED (
     SELECT __dbmine_open('{{ call_key }}', json_object(
@@ -75,3 +85,4 @@ FROM emitted
 -- Always true. Python frees a run when all its rows are emitted, even if none of the columns is read.
 WHERE result IS NOT NULL
 {% endblock %}
+{% endif %}

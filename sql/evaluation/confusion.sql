@@ -13,10 +13,11 @@ outcomes AS NOT MATERIALIZED (
     FROM grouped
 ),
 cells AS MATERIALIZED (
-    SELECT * REPLACE (
+    SELECT
+        group_id,
         {{ class_text(pair.actual, "actual", pair.as_numbers) }} AS actual,
-        {{ class_text(pair.predicted, "predicted", pair.as_numbers) }} AS predicted
-    )
+        {{ class_text(pair.predicted, "predicted", pair.as_numbers) }} AS predicted,
+        row_count, weighed_count, weight
     FROM (
 {% with is_weighted = weight is not none %}{% include "tallies/confusion.sql" %}{% endwith %}
     )

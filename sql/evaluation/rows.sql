@@ -11,5 +11,5 @@ CASE WHEN {{ column.sql }} = floor({{ column.sql }}) AND abs({{ number(column) }
 
 {# Its text. `as_numbers` spells 1, 1.0 and true alike. #}
 {% macro class_text(column, expression, as_numbers) %}
-{% if as_numbers %}CAST(CAST({{ expression }} AS HUGEINT) AS VARCHAR){% else %}{{ category(column, expression) }}{% endif %}
+{% if as_numbers %}CAST(CAST({{ expression }} AS {{ "INTEGER" if column.type == "BOOLEAN" else "HUGEINT" }}) AS VARCHAR){% else %}{{ category(column, expression) }}{% endif %}
 {% endmacro %}

@@ -1,3 +1,4 @@
+{% import "fragments/values.sql" as values %}
 {# A tree's rows have `node`, `label`, `weight`, the `numbers` as doubles and the `categories` as codes; NULL is missing. #}
 
 {# w * log2(w) #}
@@ -39,9 +40,9 @@ JOIN splits ON splits.node = {{ rows }}.node
 {%- endif %}
 {% endmacro %}
 
-{# As the dialect's `stacked`, which is slow for a single column. #}
-{% macro stacked(db, rows, names, kept) %}
-{% if names | length > 1 %}{{ db.stacked(rows, names, kept) }}
+{# As `values.stacked`, which is slow for a single column. #}
+{% macro stacked(rows, names, kept) %}
+{% if names | length > 1 %}{{ values.stacked(rows, names, kept) }}
 {%- else %}(SELECT {{ kept }}, '{{ names[0] }}' AS name, {{ names[0] }} AS x FROM {{ rows }} WHERE {{ names[0] }} IS NOT NULL)
 {%- endif %}
 {% endmacro %}

@@ -5,9 +5,17 @@
 {%- elif column.type == "VARCHAR" %}{{ exact(x) }}{% else %}{{ x }}{% endif %}
 {% endmacro %}
 
+{# A DOUBLE with NaN and the infinities as NULL. #}
+{% macro finite(x) %}CASE WHEN isfinite({{ x }}) THEN {{ x }} END{% endmacro %}
+
+{# A row of the `kept` columns, `name` and `x` for each cell of the columns `names` that is not NULL. One scan, and quick to plan. #}
+{% macro stacked(rows, names, kept="group_id") %}
+(SELECT {{ kept }}, name, x FROM {{ rows }} UNPIVOT (x FOR name IN ({{ names | join(", ") }})))
+{%- endmacro %}
+
 {# A date or timestamp as seconds since 1970. `epoch` gives NULL for the infinite ones. #}
 {% macro seconds(x) %}
-coalesce(epoch({{ x }}), CASE WHEN {{ x }} > '1970-01-01' THEN CAST('inf' AS DOUBLE) WHEN isinf({{ x }}) THEN CAST('-inf' AS DOUBLE) END)
+coalesce(epoch({{ x }}), CASE WHEN {{ x }} > '1970-01-01' THEN CAST('inf' AS DOUBLE) WHEN {{ x }} IS NOT NULL THEN CAST('-inf' AS DOUBLE) END)
 {%- endmacro %}
 
 {# A numeric column as a DOUBLE, which may be NaN. #}
@@ -33,9 +41,11 @@ coalesce(epoch({{ x }}), CASE WHEN {{ x }} > '1970-01-01' THEN CAST('inf' AS DOU
 {# `number` with NaN as NULL. #}
 {% macro present_number(column) %}{{ number(column, value(column)) }}{% endmacro %}
 
-{# A column as a category's text. Adding 0 spells -0.0 as 0.0, which it equals. #}
+{# A column as a category's text. Adding 0 spells -0.0 as 0.0, which it equals.
+   The inner cast tells a warehouse that this is a type which it spells in another way. #}
 {% macro category(column, expression=None) %}
-CAST({{ value(column, expression) }}{{ " + 0" if column.is_float }} AS VARCHAR)
+{% set x = value(column, expression) ~ (" + 0" if column.is_float else "") %}
+CAST({{ "CAST(%s AS %s)" % (x, column.type) if column.is_float or column.type.endswith("ZONE") else x }} AS VARCHAR)
 {%- endmacro %}
 
 {# The same, but for the types that are quicker as they are, and whose text Arrow spells alike. #}
@@ -84,7 +94,7 @@ CASE WHEN {{ number(column) }} > 0 AND isfinite({{ number(column) }}) THEN {{ nu
 
 {# Raises dbmine's own error about one of `columns`, whose position from 1 is known only to SQL. #}
 {% macro refuse_column(function, columns, position, complaint) %}
-error({{ ("dbmine." ~ function ~ ': column "') | literal }} || {{ columns | map(attribute="name") | list | literal }}[{{ position }}] || {{ ('" ' ~ complaint) | literal }})
+error({{ ("dbmine." ~ function ~ ': column "') | literal }} || list_extract({{ columns | map(attribute="name") | list | literal }}, {{ position }}) || {{ ('" ' ~ complaint) | literal }})
 {%- endmacro %}
 
 {# The text of an argument as a value of the column, which has this type. #}

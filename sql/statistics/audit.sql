@@ -8,7 +8,7 @@
 
 {% block prepare %}
 {{ exact_numbers(cells, hash_text=true) -}}
-{{ levels(cells, dialect) }},
+{{ levels(cells) }},
 {% include "statistics/spellings.sql" %}
 -- Only rows that share the hash of some columns are compared in full.
 repeated_rows AS (

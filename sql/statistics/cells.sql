@@ -32,7 +32,7 @@ numbers AS NOT MATERIALIZED (
 {# The CTEs `levels`, with each value of each text column and its frequency, and `ties`, which sums up
    the values of equal frequency. Python does the rest, as a third aggregate makes DuckDB run out of a small memory_limit.
    The count waits for the CTE `after`. #}
-{% macro levels(cells, dialect, after=none) %}
+{% macro levels(cells, after=none) %}
 {% set texts = cells | selectattr("is_text") | list %}
 {% set names = texts | map(attribute="name") | list %}
 {% set wide = texts | selectattr("is_number") | map(attribute="name") | list %}

@@ -6,7 +6,7 @@
 {% for turn in turns %}
 ties_{{ loop.index }} AS MATERIALIZED (
 WITH
-{{ levels(turn, dialect, after=loop.index0 and "ties_%d" % loop.index0) }}
+{{ levels(turn, after=loop.index0 and "ties_%d" % loop.index0) }}
 FROM ties
 ),
 {% endfor %}

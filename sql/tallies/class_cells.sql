@@ -1,4 +1,4 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
+{% from "fragments/values.sql" import stacked %}
 {# Per group and column of `categories`, its table of values against `label`, without the values. Cells that agree in
    their label, their own count and their value's count are one row, so even an identifier gives few. #}
 SELECT group_id, name, label, cell_count, value_count, CAST(sum(cell_count) AS BIGINT) AS row_count
@@ -16,7 +16,7 @@ FROM (
         GROUP BY GROUPING SETS ({% for name in names %}(group_id, label, {{ name }}){{ ", " if not loop.last }}{% endfor %})
 {% else %}
         SELECT group_id, name, x, label, count(*) AS cell_count
-        FROM {{ db.stacked("categories", names, "group_id, label") }} AS stacked
+        FROM {{ stacked("categories", names, "group_id, label") }} AS stacked
         GROUP BY group_id, name, x, label
 {% endif %}
     ) AS cells

@@ -1,4 +1,4 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
+{% from "fragments/values.sql" import finite %}
 {# Per group and class of `training`, for each column of `numbers`: a rough centre, and of its finite values the
    weight, and the weighted sum and sum of squares about that centre. The shift keeps an offset from cancelling digits. #}
 {% set w = "weight * " if is_weighted else "" %}
@@ -6,13 +6,13 @@
 unnest([{% for name in numbers %}{{ pattern.format(name) }}{{ ", " if not loop.last }}{% endfor %}])
 {%- endmacro %}
 WITH centers AS (
-    SELECT {% for name in numbers %}coalesce(min({{ db.finite(name) }}), 0) AS center_{{ name }}{{ ", " if not loop.last }}{% endfor +%}
+    SELECT {% for name in numbers %}coalesce(min({{ finite(name) }}), 0) AS center_{{ name }}{{ ", " if not loop.last }}{% endfor +%}
     FROM (SELECT * FROM training LIMIT 1000) AS first_rows
 ),
 shifted AS (
     SELECT
         group_id, target{{ ", weight" if is_weighted }}
-        {%- for name in numbers %}, {{ db.finite(name) }} - center_{{ name }} AS {{ name }}{% endfor +%}
+        {%- for name in numbers %}, {{ finite(name) }} - center_{{ name }} AS {{ name }}{% endfor +%}
     FROM training, centers
 ),
 sums AS (

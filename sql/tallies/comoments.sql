@@ -1,4 +1,4 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
+{% from "fragments/values.sql" import finite %}
 {# Per group of `numbers`, its `row_count` and each column's largest magnitude.
    Per pair (i, j) of `pairs`, over the rows in which xi and xj are both finite:
    their number, a rough centre of each column, and the sums of the shifted values, their squares and their products.
@@ -12,7 +12,7 @@ WITH paired AS NOT MATERIALIZED (
         x{{ j }}{{ " + 0 * x%d" % i if i != j }} AS y_{{ i }}_{{ j }}
         {%- endfor +%}
     FROM (
-        SELECT group_id{% for name in names %}, {{ db.finite(name) }} AS {{ name }}{% endfor +%}
+        SELECT group_id{% for name in names %}, {{ finite(name) }} AS {{ name }}{% endfor +%}
         FROM numbers
     ) AS finite
 ),
@@ -24,7 +24,7 @@ centers AS (
         max(abs(x_{{ i }}_{{ i }})) AS largest_x{{ i }}
         {%- endfor %}
         {%- for pair in pairs | map("join", "_") %},
-        {{ db.mean("x_" ~ pair) }} AS center_x_{{ pair }}, {{ db.mean("y_" ~ pair) }} AS center_y_{{ pair }}
+        favg(x_{{ pair }}) AS center_x_{{ pair }}, favg(y_{{ pair }}) AS center_y_{{ pair }}
         {%- endfor +%}
     FROM paired
     GROUP BY group_id

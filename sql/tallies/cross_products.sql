@@ -1,4 +1,4 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
+{% from "fragments/values.sql" import finite %}
 {# Per group of `training` and combination of `categories`, with the rows apart that lack a finite one of `numbers`:
    their count and weight, how many have each number, and the weighted sums of the numeric terms and of their products.
    The terms are the powers up to `degree` of each number less a rough centre, and the target less its own.
@@ -9,7 +9,7 @@
 {% for name in numbers %}{% for power in range(1, degree + 1) %}{{ terms.append([name] * power) or "" }}{% endfor %}{% endfor %}
 {% set terms = (terms + [["target"]]) | map("join", " * ") | list %}
 WITH centers AS (
-    SELECT {% for name in columns %}{{ "coalesce(avg(%s), 0)" % db.finite(name) if is_centered else "CAST(0 AS DOUBLE)" }} AS center_{{ name }}{{ ", " if not loop.last }}{% endfor +%}
+    SELECT {% for name in columns %}{{ "coalesce(avg(%s), 0)" % finite(name) if is_centered else "CAST(0 AS DOUBLE)" }} AS center_{{ name }}{{ ", " if not loop.last }}{% endfor +%}
     {% if is_centered %}
     FROM (SELECT * FROM training LIMIT 1000) AS first_rows
     {% endif %}
@@ -18,7 +18,7 @@ shifted AS (
     SELECT
         group_id{{ ", weight" if is_weighted }}
         {%- for name in categories %}, {{ name }}{% endfor %}
-        {%- for name in numbers %}, {{ db.finite(name) }} - center_{{ name }} AS {{ name }}{% endfor %},
+        {%- for name in numbers %}, {{ finite(name) }} - center_{{ name }} AS {{ name }}{% endfor %},
         target - center_target AS target
     FROM training, centers
     WHERE target IS NOT NULL

@@ -1,4 +1,4 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
+{% from "fragments/values.sql" import stacked %}
 {# Per group and column of `categories`: each value that is not NULL, and how often it occurs. #}
 {# Grouping sets are twice as fast as stacking for a few columns, but their cost grows with the square of the width. #}
 {% if names | length <= 8 %}
@@ -14,5 +14,5 @@ FROM (
 ) AS counted
 WHERE x IS NOT NULL
 {% else %}
-SELECT group_id, name, x, count(*) AS frequency FROM {{ db.stacked("categories", names) }} AS cells GROUP BY group_id, name, x
+SELECT group_id, name, x, count(*) AS frequency FROM {{ stacked("categories", names) }} AS cells GROUP BY group_id, name, x
 {% endif %}

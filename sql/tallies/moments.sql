@@ -1,7 +1,7 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
+{% from "fragments/values.sql" import finite, stacked %}
 {# Per group and column of `numbers`: those of mean, variance, minimum and maximum that are `wanted`, of the finite values.
    A column without any has NULLs or no row. #}
-{% set aggregates = {"mean": db.mean("{}"), "variance": "var_pop({})", "minimum": "min({})", "maximum": "max({})"} %}
+{% set aggregates = {"mean": "favg({})", "variance": "var_pop({})", "minimum": "min({})", "maximum": "max({})"} %}
 {# An aggregate for each column runs faster than stacking, but many are slow to plan. #}
 {% if names | length <= 64 %}
 SELECT
@@ -10,7 +10,7 @@ SELECT
     {%- for statistic in wanted %},
     unnest([{% for name in names %}{{ aggregates[statistic].format(name) }}{{ ", " if not loop.last }}{% endfor %}]) AS {{ statistic }}
     {%- endfor +%}
-FROM (SELECT group_id{% for name in names %}, {{ db.finite(name) }} AS {{ name }}{% endfor %} FROM numbers) AS finite
+FROM (SELECT group_id{% for name in names %}, {{ finite(name) }} AS {{ name }}{% endfor %} FROM numbers) AS finite
 GROUP BY group_id
 {% else %}
 SELECT
@@ -19,6 +19,6 @@ SELECT
     {%- for statistic in wanted %},
     {{ aggregates[statistic].format("x") }} AS {{ statistic }}
     {%- endfor +%}
-FROM (SELECT group_id, name, {{ db.finite("x") }} AS x FROM {{ db.stacked("numbers", names) }} AS cells) AS finite
+FROM (SELECT group_id, name, {{ finite("x") }} AS x FROM {{ stacked("numbers", names) }} AS cells) AS finite
 GROUP BY group_id, name
 {% endif %}

@@ -1,7 +1,7 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
+{% from "fragments/values.sql" import finite %}
 {# Per group of `numbers`: the values of x1 in slices, none of which reaches across an edge of `bins` equal widths.
    A value so near an edge that its relative `rounding` matters is a slice of its own, and so are NULL, NaN and each infinity. #}
-SELECT group_id, min(x1) AS minimum, max(x1) AS maximum, count(*) AS count, {{ db.mean("x1") }} AS mean
+SELECT group_id, min(x1) AS minimum, max(x1) AS maximum, count(*) AS count, favg(x1) AS mean
 FROM (
     SELECT numbers.group_id, x1, slack, (x1 - low) * density AS place
     FROM numbers JOIN (
@@ -12,7 +12,7 @@ FROM (
             {{ rounding | literal }} * {{ bins }} * (greatest(abs(low), abs(high)) / nullif(high - low, 0)) AS slack
         FROM (
             SELECT group_id, min(x) AS low, max(x) AS high
-            FROM (SELECT group_id, {{ db.finite("x1") }} AS x FROM numbers) AS finite
+            FROM (SELECT group_id, {{ finite("x1") }} AS x FROM numbers) AS finite
             GROUP BY group_id
         ) AS ends
     ) AS scales ON scales.group_id = numbers.group_id

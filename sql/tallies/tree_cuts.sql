@@ -1,4 +1,3 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
 {% from "fragments/trees.sql" import stacked, times_log, total, within %}
 {# For each of the `nodes` and each of the numbers `names`, the best cut within `bounds`, and those near it that pay for
    themselves: the bits of information saved, the weight below, and the values on either side; then the weight of the
@@ -9,7 +8,7 @@ WITH by_value AS MATERIALIZED (
         {%- for label in range(classes) %},
         CAST(sum(CASE WHEN label = {{ label }} THEN weight ELSE 0 END) AS DOUBLE) AS own_{{ label }}
         {%- endfor +%}
-    FROM {{ stacked(db, rows, names, "node, label, weight") }} AS stacked
+    FROM {{ stacked(rows, names, "node, label, weight") }} AS stacked
     GROUP BY node, name, {{ within(bounds) }}
 ),
 totals AS (

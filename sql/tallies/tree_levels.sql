@@ -1,10 +1,9 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
 {% from "fragments/trees.sql" import stacked, times_log %}
 {# For each node and each of the categories `names` that can split it: the bits of information that the split saves,
    the weight of the rows that have a value, and the sum of w * log2(w) over the branches. #}
 WITH cells AS MATERIALIZED (
     SELECT node, name, x, label, CAST(sum(weight) AS DOUBLE) AS weight
-    FROM {{ stacked(db, rows, names, "node, label, weight") }} AS stacked
+    FROM {{ stacked(rows, names, "node, label, weight") }} AS stacked
     GROUP BY node, name, x, label
 ),
 branches AS (

@@ -1,15 +1,15 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
+{% from "fragments/values.sql" import finite %}
 {# Per group of `responses`: the sums of squares of the finite `x` between and within the values of `level`,
    and its largest magnitude. #}
 WITH usable AS NOT MATERIALIZED (
     SELECT group_id, level, x
-    FROM (SELECT group_id, level, {{ db.finite("x") }} AS x FROM responses) AS finite
+    FROM (SELECT group_id, level, {{ finite("x") }} AS x FROM responses) AS finite
     WHERE x IS NOT NULL AND level IS NOT NULL
 ),
 -- Shifting by a rough centre keeps a large offset from cancelling the digits.
 centers AS (SELECT group_id, avg(x) AS center, max(abs(x)) AS largest FROM usable GROUP BY group_id),
 levels AS (
-    SELECT group_id, largest, count(*) AS n, {{ db.mean("x - center") }} AS mean, var_pop(x - center) AS variance
+    SELECT group_id, largest, count(*) AS n, favg(x - center) AS mean, var_pop(x - center) AS variance
     FROM usable JOIN centers USING (group_id)
     GROUP BY group_id, largest, level
 )

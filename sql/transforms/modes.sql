@@ -17,5 +17,5 @@ WITH categories AS NOT MATERIALIZED (
 )
 {% endfor %}
 )
-SELECT {{ group_columns(groups) }}CAST(name[2:] AS INTEGER) AS position, CAST(NULL AS DOUBLE) AS center, mode
+SELECT {{ group_columns(groups, source.is_remote) }}CAST(substr(name, 2) AS INTEGER) AS position, CAST(NULL AS DOUBLE) AS center, mode
 FROM modes {{ join_groups(groups) }}

@@ -1,6 +1,6 @@
 {% from "fragments/groups.sql" import group_columns, grouped, join_groups %}
 {% from "fragments/values.sql" import numbers, refuse_column %}
-{% macro refused(complaint) %}{{ refuse_column(function, columns, "CAST(name[2:] AS INTEGER)", complaint) }}{% endmacro %}
+{% macro refused(complaint) %}{{ refuse_column(function, columns, "CAST(substr(name, 2) AS INTEGER)", complaint) }}{% endmacro %}
 {# NaN sorts above infinity. #}
 {% macro divisor(x) %}
 CASE WHEN {{ x }} >= CAST('inf' AS DOUBLE) THEN {{ refused(too_wide) }} WHEN {{ x }} = 0 THEN {{ refused("has values too small to divide by; scale it up") }} ELSE {{ x }} END
@@ -17,7 +17,7 @@ deviations AS (
 )
 {%- endif +%}
 SELECT
-    {{ group_columns(groups) }}CAST(name[2:] AS INTEGER) AS position,
+    {{ group_columns(groups, source.is_remote) }}CAST(substr(name, 2) AS INTEGER) AS position,
 {% if method == "zscore" %}
     -- The mean of equal values may be off by a rounding error.
     CASE WHEN variance = 0 THEN minimum ELSE mean END AS center,
@@ -41,7 +41,7 @@ FROM moments
     -- The least power of ten above the largest magnitude. log10 may round up to it.
     CASE WHEN largest = 0 THEN 1 WHEN largest < power THEN power ELSE {{ divisor("power * 10") }} END AS scale
 FROM (
-    SELECT *, greatest(abs(minimum), abs(maximum)) AS largest, pow(10, floor(log10(nullif(largest, 0)))) AS power
-    FROM moments
+    SELECT *, pow(10, floor(log10(nullif(largest, 0)))) AS power
+    FROM (SELECT *, greatest(abs(minimum), abs(maximum)) AS largest FROM moments)
 )
 {%- endif %} {{ join_groups(groups) }}

@@ -27,7 +27,7 @@ SUMMARY = Shape(
 CLASSES = Shape(**{"class": "VARCHAR"}, n="BIGINT", **_OF_A_CLASS, n_skipped="BIGINT")
 
 
-@table_function(shapes=[SUMMARY, CLASSES])
+@table_function(shapes=[SUMMARY, CLASSES], pushes_down=True)
 def classification_metrics(
     source: Source,
     actual: Actual,

@@ -17,7 +17,7 @@ WEIGHTS = Shape(actual="VARCHAR", predicted="VARCHAR", count="DOUBLE", n="BIGINT
 _BYTES_PER_CELL = 120
 
 
-@table_function(shapes=[COUNTS, WEIGHTS])
+@table_function(shapes=[COUNTS, WEIGHTS], pushes_down=True)
 def confusion_matrix(
     source: Source, actual: Actual, predicted: Predicted, *, weight: Weight = None, group_by: GroupBy = None
 ) -> Plan:

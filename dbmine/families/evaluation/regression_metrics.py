@@ -20,7 +20,7 @@ ERRORS = Shape(n="BIGINT", mae="DOUBLE", mse="DOUBLE", rmse="DOUBLE", r2="DOUBLE
 _SUMS = tuple(field.name for field in dataclasses.fields(ErrorSums))
 
 
-@table_function(shapes=[ERRORS])
+@table_function(shapes=[ERRORS], pushes_down=True)
 def regression_metrics(
     source: Source,
     actual: Annotated[str, "The column of true numbers."],
@@ -55,7 +55,18 @@ def regression_metrics(
     context = {"actual": truth, "predicted": estimate, "weight": weights}
     feeds = {"error_sums": ("group_id", "row_count", "n", "largest", *_SUMS)}
     reads, measure = distinct(truth, estimate, weights), functools.partial(_measured, truth, estimate)
-    return Run("evaluation/regression_metrics.sql", context, source, reads, feeds, measure, ERRORS, groups, scans=2)
+    return Run(
+        "evaluation/regression_metrics.sql",
+        context,
+        source,
+        reads,
+        feeds,
+        measure,
+        ERRORS,
+        groups,
+        scans=2,
+        tallied=(*feeds,),
+    )
 
 
 def _measured(actual: Column, predicted: Column, job: Job) -> pa.Table | Deferred:

@@ -25,7 +25,7 @@ def to_sql(
 
     It gives the predictions of `predict`, for missing values and unseen categories too, where the columns have the
     names and types that they had in training. Engines limit how deeply an expression may nest, so a tree of several
-    hundred levels may be refused there. On Spark, dates and timestamps need the session's time zone to be UTC.
+    hundred levels may be refused there.
 
     Returns:
         A row for each model, with `expression`, which is the prediction, and `score`, which is the probability of the

@@ -8,7 +8,7 @@ from dbmine.transforms import scaling
 from dbmine.transforms.transform import numeric_columns, transformed
 
 
-@table_function(shapes=[scaling.ROBUST_FIT])
+@table_function(shapes=[scaling.ROBUST_FIT], pushes_down=True)
 def normalize(
     source: Source,
     method: Annotated[

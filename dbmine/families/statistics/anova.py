@@ -24,7 +24,7 @@ TEST = Shape(
 )
 
 
-@table_function(shapes=[TEST])
+@table_function(shapes=[TEST], pushes_down=True)
 def anova(
     source: Source,
     response: Annotated[str, "The numeric column whose means are compared."],
@@ -57,7 +57,9 @@ def anova(
     refuse_clashes(groups, TEST.columns, "rename it")
     feeds = {"squares": ("group_id", "n", "level_count", "ss_between", "ss_within", "largest")}
     test = functools.partial(_f_test, measured)
-    return Run("statistics/anova.sql", {}, source, (measured, levels), feeds, test, TEST, groups, scans=2)
+    return Run(
+        "statistics/anova.sql", {}, source, (measured, levels), feeds, test, TEST, groups, scans=2, tallied=(*feeds,)
+    )
 
 
 def _f_test(response: Column, job: Job) -> pa.Table | Deferred:

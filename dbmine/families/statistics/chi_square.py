@@ -34,7 +34,7 @@ CELLS = Shape(
 _MOST_PAIRS_IN_SQL = 6
 
 
-@table_function(shapes=[TESTS, CELLS])
+@table_function(shapes=[TESTS, CELLS], pushes_down=True)
 def chi_square(
     source: Source,
     x: Annotated[str | None, Labels, "One column of the pair. By default, each categorical column in turn."] = None,
@@ -102,7 +102,9 @@ def chi_square(
         if (not first or i == 0) and (not second or j == last)
     ]
     names = [f"c{position}" for position in range(1, last + 2)]
-    feed, weight = ("crosstabs", ["row_count"]) if len(pairs) <= _MOST_PAIRS_IN_SQL else ("categories", [])
+    feed, weight = (
+        ("crosstabs", ["row_count"]) if source.is_remote or len(pairs) <= _MOST_PAIRS_IN_SQL else ("categories", [])
+    )
 
     def algorithm(job: Job) -> pa.Table | Deferred:
         from dbmine.families.statistics.association import crosstabs, independence
@@ -117,4 +119,6 @@ def chi_square(
     types = {name: column.type for name, column in (("x_value", first), ("y_value", second)) if column}
     context = {"names": names, "pairs": pairs, "types": types}
     feeds = {feed: ("group_id", *names, *weight)}
-    return Run("statistics/chi_square.sql", context, source, chosen, feeds, algorithm, shape, groups)
+    return Run(
+        "statistics/chi_square.sql", context, source, chosen, feeds, algorithm, shape, groups, tallied=("crosstabs",)
+    )

@@ -15,7 +15,7 @@ _BINS = Shape(
 _ROUNDING, _FLOAT_ROUNDING = 4e-15, 2e-7
 
 
-@table_function(shapes=[_BINS])
+@table_function(shapes=[_BINS], pushes_down=True)
 def histogram(
     source: Source,
     x: Annotated[str, "The column of numbers, dates or timestamps."],
@@ -57,4 +57,15 @@ def histogram(
         feeds = {"slices": ("group_id", "minimum", "maximum", "count", "mean")}
     context = {"method": method, "bins": bins, "rounding": _FLOAT_ROUNDING if column.type == "FLOAT" else _ROUNDING}
     scans = 2 if method == "width" else 1
-    return Run("statistics/histogram.sql", context, source, (column,), feeds, algorithm, _BINS, groups, scans)
+    return Run(
+        "statistics/histogram.sql",
+        context,
+        source,
+        (column,),
+        feeds,
+        algorithm,
+        _BINS,
+        groups,
+        scans,
+        tallied=("slices",),
+    )

@@ -1,4 +1,3 @@
-{% import "dialects/" ~ dialect ~ ".sql" as db %}
 -- Level {{ length }}: walk down the tree of candidates, keeping the baskets that hold every item so far.
 WITH part AS NOT MATERIALIZED (SELECT * FROM bitmaps WHERE block >= {{ first // block }} AND block <= {{ (end - 1) // block }}),
 depth_1 AS (
@@ -18,7 +17,7 @@ depth_{{ depth }} AS (
 ),
 {% endfor %}
 counted AS (
-    SELECT node, block, {% for lane in range(lanes) %}{{ " + " if lane }}{{ db.bit_count("w" ~ lane) }}{% endfor %} AS n
+    SELECT node, block, {% for lane in range(lanes) %}{{ " + " if lane }}CAST(bit_count(w{{ lane }}) AS INTEGER){% endfor %} AS n
     FROM depth_{{ length }}
 )
 SELECT

@@ -69,7 +69,7 @@ def confusion_run(
 
     context = {"pair": pair, "weight": weight, "types": types}
     reads = distinct(pair.actual, pair.predicted, weight)
-    return Run("evaluation/confusion.sql", context, source, reads, _FEEDS, algorithm, shape, groups)
+    return Run("evaluation/confusion.sql", context, source, reads, _FEEDS, algorithm, shape, groups, tallied=(*_FEEDS,))
 
 
 def _fed_cells(job: Job, pair: ClassPair) -> Cells:

@@ -1,0 +1,1 @@
+"""Runs plans on PostgreSQL and Spark. The rows stay there, and only tallies come here."""

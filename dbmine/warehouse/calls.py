@@ -1,0 +1,74 @@
+"""A function's call where a source is in a warehouse."""
+
+import contextlib
+from collections.abc import Mapping
+from types import FrameType
+from typing import Any
+
+import duckdb
+
+from dbmine import relations
+from dbmine.core.errors import DbmineError, needs_rows
+from dbmine.core.parameters import Parameter
+from dbmine.core.plans import Lazy
+from dbmine.core.registry import Function
+from dbmine.core.tables import Table, struct_fields
+from dbmine.engine import sources
+from dbmine.engine.row_types import row_type_sql
+from dbmine.warehouse.execution import Execution
+from dbmine.warehouse.spelling import Dialect
+from dbmine.warehouse.tables import WarehouseTable
+from dbmine.warehouse.translation import Written
+
+
+def call(
+    function: Function,
+    arguments: Mapping[str, Any],
+    remote: Mapping[str, WarehouseTable],
+    con: duckdb.DuckDBPyConnection,
+    caller: FrameType,
+) -> duckdb.DuckDBPyRelation | WarehouseTable:
+    """`arguments` are as JSON has them, and `remote` are the other ones."""
+    if not function.pushes_down:
+        raise needs_rows("this function")
+    warehouse, *others = (table.warehouse for table in remote.values())
+    if any(other.target != warehouse.target for other in others):
+        raise DbmineError(f"{' and '.join(remote)} are in different warehouses; .fetch() one of them")
+    checked = function.check({**arguments, **{name: table.label for name, table in remote.items()}})
+    with contextlib.ExitStack() as views, warehouse.session() as session:
+        definitions = {}
+        for parameter in function.sources:
+            if table := remote.get(parameter.name):
+                name = f"__dbmine_{parameter.name}"
+                checked[parameter.name], definitions[name] = _remote_source(table, name, session.dialect)
+            elif checked[parameter.name] is not None:
+                checked[parameter.name] = _local_source(parameter, checked[parameter.name], con, views, caller)
+        plan, execution = function.plan(**checked), Execution(function.name, session, definitions, con, views)
+        if not isinstance(plan, Lazy):
+            return relations.run_once(con, execution.here(plan), caller)
+        query, types = execution.there(plan)
+        return WarehouseTable(warehouse, session, f"the result of {function.name}", query, types=types)
+
+
+def _remote_source(table: WarehouseTable, name: str, dialect: Dialect) -> tuple[Table, Written]:
+    columns, originals = [], {}
+    for place, field in enumerate(table.fields):
+        own = dialect.identifier(field.column.name)
+        columns.append(own if field.reading == "{}" else f"{field.reading.format(own)} AS {own}")
+        if field.reading != "{}":
+            originals[field.column.name] = f"__dbmine_original_{place}"
+            columns.append(f"{own} AS {originals[field.column.name]}")
+    known = tuple(field.column for field in table.fields)
+    source = Table(table.label, name, known, table.is_stored, dialect=dialect.name, originals=originals)
+    return source, Written(f"SELECT {', '.join(columns)} FROM (\n{table.query}\n) AS given")
+
+
+def _local_source(
+    parameter: Parameter, given: Any, con: duckdb.DuckDBPyConnection, views: contextlib.ExitStack, caller: FrameType
+) -> Table:
+    probe = sources.access_probe(parameter, given)
+    ((access, threads),) = con.execute(f"SELECT {probe or 'NULL'}, current_setting('threads')").fetchall()
+    reader = sources.reader(parameter, given, access, threads, frozenset())
+    name = relations.under_a_name(con, relations.run_once(con, reader.sql, caller), views, parameter.name)["name"]
+    ((row_type,),) = con.execute(f"SELECT {row_type_sql(f'(FROM {name} LIMIT 0)')}").fetchall()
+    return Table(reader.label, name, struct_fields(row_type), stable=True)

@@ -1,0 +1,204 @@
+"""A call on PostgreSQL is one transaction with one snapshot. It is rolled back, and its scratch tables with it."""
+
+import contextlib
+import re
+import secrets
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import unquote
+
+import adbc_driver_manager as adbc
+import pyarrow as pa
+from adbc_driver_manager.dbapi import Connection
+
+from dbmine.core.errors import DbmineError, without_passwords
+from dbmine.core.tables import Column, folded
+from dbmine.core.templates import identifier, literal
+from dbmine.warehouse.session import Field, Session, duckdb_types
+from dbmine.warehouse.spelling import Dialect
+
+_AS_TEXT = "CAST({} AS text)"
+_MOST_DIGITS = 38
+_LONGEST_NAME = 63
+_PASSWORDS = re.compile(r"^\w+://[^:/@]*:(.*)@|[?&](?:ssl)?password=([^&]*)", re.S)
+_MALFORMED = re.compile(r"[@/ ]|%(?![0-9a-f]{2})|%00", re.I)
+_SET_UP = """SELECT
+    current_setting('transaction_isolation') <> 'read committed' AS has_snapshot,
+    CASE
+        WHEN pg_is_in_recovery() THEN 'this server is a read-only replica; use the primary'
+        WHEN CAST(current_setting('transaction_read_only') AS boolean)
+            THEN 'transactions are read-only here; turn default_transaction_read_only off'
+        WHEN NOT has_database_privilege(current_database(), 'TEMPORARY') THEN format(
+            'the role lacks that right; GRANT TEMPORARY ON DATABASE %I TO %I', current_database(), current_user)
+    END AS obstacle,
+    set_config('extra_float_digits', '1', true) AS digits,
+    set_config('DateStyle', 'ISO', true) AS dates,
+    set_config('client_min_messages', 'error', true) AS notices"""
+_CAUSES = {
+    "42501": "the role lacks a right",
+    "25006": "the server or the transaction is read-only",
+    "22003": "a value is too large or too small for PostgreSQL's arithmetic; scale its column",
+}
+
+
+class PostgresSession(Session):
+    def __init__(self, target: str | Connection) -> None:
+        super().__init__()
+        self.dialect = Dialect("postgres")
+        self._owns_connection = isinstance(target, str)
+        self._connection = _connected(target) if isinstance(target, str) else target
+        self._cursor: Any = None
+        with self._running("BEGIN"):
+            self._is_nested = self._status() != "idle"  # inside a transaction of the caller's
+            self._autocommits = self._connection.adbc_connection.get_option("adbc.connection.autocommit") == "true"
+        self._keeps_changes = False
+
+    def begin(self) -> None:
+        if self._status() == "inerror":
+            raise DbmineError("the connection's transaction has failed; roll it back first")
+        opening = "BEGIN" if self._autocommits else "SET TRANSACTION"  # the driver begins by itself
+        self._execute("SAVEPOINT dbmine" if self._is_nested else f"{opening} ISOLATION LEVEL REPEATABLE READ")
+        (facts,) = self.fetch(_SET_UP).to_pylist()
+        self.has_snapshot, self.scratch_obstacle = facts["has_snapshot"], facts["obstacle"]
+
+    def find(self, parts: Sequence[str]) -> tuple[str, bool]:
+        exact = ".".join(map(identifier, parts))
+        spellings = ", ".join(f"to_regclass({self.dialect.string(name)})" for name in (exact, folded(exact)))
+        found = self.fetch(f"""SELECT format('%s.%I', CAST(relnamespace AS regnamespace), relname) AS name,
+            relkind IN ('r', 'p', 'm') AS is_stored FROM pg_class WHERE oid = coalesce({spellings})""").to_pylist()
+        if not found:
+            raise DbmineError(f"PostgreSQL has no table or view {exact}")
+        return found[0]["name"], found[0]["is_stored"]
+
+    def fields(self, select: str) -> list[Field]:
+        empty = f"SELECT * FROM (\n{select}\n) AS probed LIMIT 0"
+        schema = self.fetch(empty).schema
+        return [self._field(field, type_, empty) for field, type_ in zip(schema, duckdb_types(schema), strict=True)]
+
+    @contextlib.contextmanager
+    def stream(self, select: str) -> Iterator[pa.RecordBatchReader]:
+        with self._statement(select) as cursor:
+            cursor.execute(select)
+            yield cursor.fetch_record_batch()
+
+    def load(self, name: str, rows: pa.Table) -> None:
+        with self._statement(f"COPY {name} FROM STDIN") as cursor:
+            cursor.adbc_ingest(name, rows, temporary=True)
+        self._execute(f"ANALYZE {name}")
+
+    def store(self, name: str, select: str, appends: bool) -> None:
+        self._execute(f"INSERT INTO {name} {select}" if appends else f"CREATE TEMPORARY TABLE {name} AS {select}")
+        self._execute(f"ANALYZE {name}")
+
+    def drop(self, name: str) -> None:
+        self._execute(f"DROP TABLE {name}")
+
+    def save(self, parts: Sequence[str], select: str, replace: bool) -> None:
+        if len(parts[-1].encode()) > _LONGEST_NAME:
+            raise DbmineError(f"PostgreSQL would cut the name to {_LONGEST_NAME} bytes; choose a shorter one")
+        *schema, name = map(identifier, parts)
+        if not replace:
+            self._execute(f"CREATE TABLE {'.'.join([*schema, name])} AS {select}")
+        else:  # the SELECT may read the table that it replaces
+            draft = ".".join([*schema, draft_name := f"__dbmine_{secrets.token_hex(6)}"])
+            self._execute(f"CREATE TABLE {draft} AS {select}")
+            home = self.find([*parts[:-1], draft_name])[0].removesuffix(draft_name)
+            self._execute(f"DROP TABLE IF EXISTS {home}{name}")
+            self._execute(f"ALTER TABLE {draft} RENAME TO {name}")
+        self._execute(f"ANALYZE {'.'.join([*schema, name])}")
+        if self._is_nested:
+            self._keeps_changes = True
+        elif self._autocommits:
+            self._execute("COMMIT")
+        else:
+            with self._running("COMMIT"):
+                self._connection.commit()
+
+    def _field(self, field: pa.Field, type_: str, empty: str) -> Field:
+        own = field.metadata[b"POSTGRESQL:type"].decode()
+        if own == "numeric":
+            digits, places = divmod(int(field.metadata[b"POSTGRESQL:typmod"]) - 4, 1 << 16)
+            if 0 < digits <= _MOST_DIGITS and places <= digits:
+                present = "nullif({}, 'NaN')"
+                return Field(Column(field.name, f"DECIMAL({digits},{places})"), present, _AS_TEXT.format(present))
+        if own in ("numeric", "money", "cash", "_numeric"):
+            number = "CAST({} AS float8[])" if own == "_numeric" else "CAST(CAST({} AS numeric) AS float8)"
+            return Field(Column(field.name, "DOUBLE[]" if own == "_numeric" else "DOUBLE"), number, number)
+        if own in ("bpchar", "name"):
+            return Field(Column(field.name, "VARCHAR"), _AS_TEXT, _AS_TEXT)
+        if isinstance(field.type, pa.OpaqueType):
+            return self._opaque(field.name, empty)
+        column = Column(field.name, type_)
+        return Field(column, transport=_AS_TEXT if column.is_temporal else "{}")  # Arrow has no infinite dates
+
+    def _opaque(self, name: str, empty: str) -> Field:
+        """An enum, or else a type that is known only by its text."""
+        (labels, type_name) = self.fetch(f"""SELECT
+            ARRAY(SELECT CAST(enumlabel AS text) FROM pg_enum WHERE enumtypid = own ORDER BY enumsortorder) AS labels,
+            CAST(own AS text) AS type_name
+            FROM (SELECT pg_typeof((SELECT {identifier(name)} FROM ({empty}) AS probed)) AS own) AS typed""").columns
+        if type_name[0].as_py().endswith("[]"):
+            return Field(Column(name, "VARCHAR[]"), "CAST({} AS text[])", "CAST({} AS text[])")
+        levels = ", ".join(map(literal, labels[0].as_py()))
+        return Field(Column(name, f"ENUM({levels})" if levels else "VARCHAR"), _AS_TEXT, _AS_TEXT)
+
+    def _execute(self, sql: str) -> None:
+        with self._statement(sql) as cursor:
+            cursor.execute(sql)
+
+    @contextlib.contextmanager
+    def _statement(self, sql: str) -> Iterator[Any]:
+        with self._running(sql), self._connection.cursor() as cursor:
+            self._cursor = cursor
+            try:
+                yield cursor
+            finally:
+                self._cursor = None
+
+    def _status(self) -> str:
+        return self._connection.adbc_connection.get_option("adbc.postgresql.transaction_status")
+
+    def _cancel(self) -> None:
+        with contextlib.suppress(adbc.Error):
+            if cursor := self._cursor:
+                cursor.adbc_cancel()
+
+    def _end(self) -> None:
+        # A connection that is lost has nothing left to clean, and a failed transaction is the caller's to roll back.
+        with contextlib.suppress(adbc.Error), self._connection.cursor() as cursor:
+            if self._is_nested:
+                if not self._keeps_changes:
+                    cursor.execute("ROLLBACK TO SAVEPOINT dbmine")
+                cursor.execute("RELEASE SAVEPOINT dbmine")
+            elif self._status() != "idle":
+                cursor.execute("ROLLBACK") if self._autocommits else self._connection.rollback()
+        if self._owns_connection:
+            self._connection.close()
+
+    def _explained(self, failure: Exception) -> str | None:
+        if not isinstance(failure, adbc.Error | OSError | pa.ArrowException):
+            return None
+        details = dict(getattr(failure, "details", ()))
+        state, said = getattr(failure, "sqlstate", None) or "", details.get(b"PG_DIAG_MESSAGE_PRIMARY", b"").decode()
+        said = said or re.sub(r"^(\w+: )?\[libpq\] ", "", str(failure))
+        with contextlib.suppress(adbc.Error):
+            if self._status() == "unknown" or state.startswith(("08", "57P")):
+                return f"the connection to PostgreSQL was lost: {said}"
+        return f"{_CAUSES.get(state, 'PostgreSQL says')}: {said}"
+
+
+def _connected(uri: str) -> Connection:
+    from adbc_driver_postgresql.dbapi import connect
+
+    passwords = [found[1] or found[2] or "" for found in _PASSWORDS.finditer(uri)]
+    if any(map(_MALFORMED.search, passwords)):  # the driver's complaint would quote a part of it
+        raise DbmineError("the password in the URI has an @, /, % or space; percent-encode it, or set PGPASSWORD")
+    try:
+        connection: Connection = connect(uri)
+    except adbc.Error as failure:
+        said = without_passwords(str(failure).partition("Failed to connect: ")[2] or str(failure))
+        for password in filter(None, passwords):
+            said = re.sub(rf"(?<!\w)({re.escape(password)}|{re.escape(unquote(password))})(?!\w)", "***", said)
+    else:
+        return connection
+    raise DbmineError(f"cannot connect to PostgreSQL: {' '.join(said.split())}")

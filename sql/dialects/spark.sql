@@ -1,0 +1,40 @@
+{# Spark's own SQL, for models and for translated statements. #}
+{% macro name(text) %}`{{ text | replace("`", "``") }}`{% endmacro %}
+{# Spark would replace ${...} by a variable, even inside a string. #}
+{% macro string(text) %}'{{ text | replace("\\", "\\\\") | replace("'", "\\'") | replace("$", "\\u0024") }}'{% endmacro %}
+{% macro double(digits) %}{{ digits }}D{% endmacro %}
+{% macro type_name(type) %}{{ "TIMESTAMP" if "ZONE" in type else "TIMESTAMP_NTZ" if "TIMESTAMP" in type else type }}{% endmacro %}
+{% macro text(x) %}CAST({{ x }} AS STRING){% endmacro %}
+{% macro as_double(x) %}CAST({{ x }} AS DOUBLE){% endmacro %}
+{# Neither depends on the session's time zone. #}
+{% macro seconds(x) %}
+if(typeof({{ x }}) = 'timestamp', unix_micros(CAST({{ x }} AS TIMESTAMP)) / 1e6, double(CAST(CAST({{ x }} AS TIMESTAMP_NTZ) - TIMESTAMP_NTZ '1970-01-01' AS DECIMAL(20, 6))))
+{%- endmacro %}
+{% macro instant(seconds, type) %}
+{% set micros = "CAST(rint(%s * 1e6) AS BIGINT)" % seconds %}
+{{ "timestamp_micros(%s)" % micros if "ZONE" in type else "(TIMESTAMP_NTZ '1970-01-01' + INTERVAL '0.000001' SECOND * %s)" % micros }}
+{%- endmacro %}
+{% macro array(items) %}array({{ items | join(", ") }}){% endmacro %}
+{% macro item(array, place) %}element_at({{ array }}, {{ place }}){% endmacro %}
+{% macro rounded(x) %}rint({{ x }}){% endmacro %}
+
+{# Each of these stands in for the DuckDB function or construct that it is named after. #}
+{% macro for_isfinite(x) %}(abs({{ x }}) < double('Infinity')){% endmacro %}
+{% macro for_isinf(x) %}(abs({{ x }}) = double('Infinity')){% endmacro %}
+{% macro for_epoch(x) %}{{ seconds(x) }}{% endmacro %}
+{% macro for_strlen(x) %}octet_length({{ x }}){% endmacro %}
+{% macro for_list_extract(list, place) %}try_element_at({{ list }}, CAST({{ place }} AS INT)){% endmacro %}
+{# Spark's gives a BIGINT. #}
+{% macro for_floor(x) %}if(abs({{ x }}) < 9e18, double(floor({{ x }})), double({{ x }})){% endmacro %}
+{% macro for_favg(x) %}if(min({{ x }}) = max({{ x }}), min({{ x }}), avg({{ x }})){% endmacro %}
+{% macro for_var_pop(x) %}if(min({{ x }}) = max({{ x }}), 0D, var_pop({{ x }})){% endmacro %}
+{% macro for_error(message) %}raise_error(concat({{ message }}, ' [dbmine]')){% endmacro %}
+{# A collated column is read through a cast. #}
+{% macro for_binary_collation(x) %}{{ x }}{% endmacro %}
+{% macro for_float_text(x) %}
+if({{ x }} = rint({{ x }}) AND abs({{ x }}) < 1e16, CAST({{ x }} AS BIGINT) || '.0', replace(CAST({{ x }} AS STRING), 'Infinity', 'inf'))
+{%- endmacro %}
+{% macro for_instant_text(x) %}(CAST(TIMESTAMP_NTZ '1970-01-01' + INTERVAL '0.000001' SECOND * unix_micros({{ x }}) AS STRING) || '+00'){% endmacro %}
+{% macro for_unpivot(rows, value, label, names) %}{{ rows }} UNPIVOT ({{ value }} FOR {{ label }} IN ({{ names | join(", ") }})){% endmacro %}
+{# Side by side, two generators would give every pair. #}
+{% macro for_unnests(lists, names) %}inline(arrays_zip({{ lists | join(", ") }})) AS ({{ names | join(", ") }}){% endmacro %}
