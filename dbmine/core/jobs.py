@@ -115,6 +115,12 @@ class Job(Protocol):
     def tallies(self) -> AbstractContextManager[Tallies]:
         """The warehouse, or else a scratch database, which takes three quarters of the free memory while it is open."""
 
+    def tallied_together(self, key: str, work: Callable[[Tallies], Mapping[int, T]]) -> T | None:
+        """This group's entry, if any, of what `work` finds by group number in a warehouse.
+
+        Its templates read all groups. It runs once for each `key`, so statements do not grow with the groups.
+        """
+
 
 def in_slices(job: Job, rows: Rows, size: int, work: Callable[[pa.RecordBatch], None]) -> None:
     """`work` on slices of at most `size` rows, in parallel."""

@@ -5,7 +5,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import IO, NoReturn
+from typing import IO, Any, NoReturn
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class Attempt:
         self._stage: tuple[str, Callable[[], float] | None] = ("starting", None)
         self._pool = ThreadPoolExecutor(self.threads, "dbmine-kernel")
         self._database: ScratchDatabase | None = None
+        self._together: dict[str, Mapping[int, Any]] = {}
         threading.Thread(target=self._work, name="dbmine-run").start()
 
     def cancel(self) -> None:
@@ -109,6 +110,15 @@ class Attempt:
 
     def tallies(self) -> contextlib.AbstractContextManager[Tallies]:
         return self._plan.remote.tallies(self.group) if self._plan.remote else self._scratch_database()
+
+    def tallied_together(self, key: str, work: Callable[[Tallies], Mapping[int, T]]) -> T | None:
+        assert self._plan.remote
+        if key not in self._together:
+            group, self.group = self.group, None  # a failure is not this group's
+            with self.tallies() as tallies:
+                self._together[key] = work(tallies)
+            self.group = group
+        return self._together[key].get(self.group or 0)
 
     @contextlib.contextmanager
     def _scratch_database(self) -> Iterator[ScratchDatabase]:
