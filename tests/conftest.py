@@ -67,11 +67,16 @@ def postgres_uri():
 
 
 def pytest_collection_modifyitems(items):
-    """The contract's tests of one function stand together, so that parallel workers compile different kernels."""
+    """The contract's tests of one function stand together, so that parallel workers compile different kernels.
+
+    The docs follow: their processes find the kernels compiled, and they are too long to come last.
+    """
 
     def place(item):
         example = getattr(item, "callspec", None) and item.callspec.params.get("example")
-        return (0, FUNCTIONS[example.function].family, example.function) if example else (1,)
+        if example:
+            return (0, FUNCTIONS[example.function].family, example.function)
+        return (1 if item.path.name == "test_docs.py" else 2,)
 
     items.sort(key=place)
 

@@ -149,7 +149,8 @@ def test_a_failure_is_raised_even_if_no_column_is_read(con):
 
 def test_a_long_result_arrives_in_order(con):
     con.execute(f"SET threads = 4; CREATE TABLE r AS {MANY}")
-    assert rows(con, "SELECT items FROM r") == rows(con, "SELECT items FROM r ORDER BY count DESC, length, items")
+    arrived = con.sql("SELECT items FROM r").to_arrow_table()
+    assert arrived.equals(con.sql("SELECT items FROM r ORDER BY count DESC, length, items").to_arrow_table())
 
 
 def test_a_source_that_changes_between_reads_is_read_once(con):

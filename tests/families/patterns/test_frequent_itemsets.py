@@ -6,6 +6,7 @@ import duckdb
 import pytest
 
 import dbmine
+from dbmine.families.patterns.mining.counting import Counter
 from tests.families.patterns.generated import METHODS, random_baskets, some
 from tests.naive import patterns as naive
 from tests.support import DATA, needs_data, rows, store_baskets
@@ -56,9 +57,24 @@ def reference_baskets():
     return con
 
 
+@pytest.fixture
+def counting_once(monkeypatch):
+    """For tests on one table. Apriori has SQL count the same candidates whichever kind of itemset is wanted."""
+    count, counted = Counter.frequent, {}
+
+    def frequent(counter, candidates, min_count):
+        key = (counter.code_of.tobytes(), candidates.shape, candidates.tobytes(), min_count)
+        if key not in counted:
+            counted[key] = count(counter, candidates, min_count)
+        return counted[key]
+
+    monkeypatch.setattr(Counter, "frequent", frequent)
+
+
 @needs_data
 @METHODS
 @pytest.mark.parametrize("line", range(18))
+@pytest.mark.usefixtures("counting_once")
 def test_counts_equal_those_of_arules(line, method):
     with (DATA / "expected" / "itemset-counts.csv").open() as file:
         table = list(csv.DictReader(file))
@@ -124,14 +140,16 @@ def test_a_fraction_is_not_rounded_to_an_item(con):
 
 
 def test_baskets_beyond_memory_are_mined_by_apriori(con, tmp_path, caplog):
-    con.execute(f"""COPY (SELECT range // 6 AS basket, (hash(range) % 1000 * (hash(-range) % 1000) // 5000)::INT AS item
+    # Triples take several batches of candidates. Four rare items go together, so that the first has finds too.
+    item = "if(range // 6 % 500 = 0, 200 + range % 4, (hash(range) % 1000 * (hash(-range) % 1000) // 5000)::INT)"
+    con.execute(f"""COPY (SELECT range // 6 AS basket, {item} AS item
         FROM range(4000000)) TO '{tmp_path}/t.parquet'; CREATE VIEW t AS FROM '{tmp_path}/t.parquet'""")
-    expected = mine(con, min_count=60, method="eclat")
-    assert max(row[1] for row in expected) >= 3
+    expected = mine(con, min_count=450, method="eclat")
+    assert max(row[1] for row in expected) == 4
     con.execute(f"SET memory_limit = '250MB'; SET threads = 2; SET temp_directory = '{tmp_path}/spill'")
     with caplog.at_level("DEBUG", "dbmine"):
-        assert mine(con, min_count=60) == expected
+        assert mine(con, min_count=450) == expected
     assert "Level 3" in caplog.text
     assert not list((tmp_path / "spill").glob("dbmine*"))
     with pytest.raises(duckdb.Error, match=r"baskets would take about [\d.]+ MB.*method := 'apriori'"):
-        rows(con, "FROM dbmine.frequent_itemsets('t', 'basket', 'item', min_count := 60, method := 'eclat')")
+        rows(con, "FROM dbmine.frequent_itemsets('t', 'basket', 'item', min_count := 450, method := 'eclat')")
