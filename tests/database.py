@@ -15,7 +15,9 @@ _STATE = """SELECT name, value FROM duckdb_settings() WHERE scope = 'GLOBAL'
     ORDER BY ALL"""
 _RESET = "RESET threads; RESET memory_limit; RESET default_order; RESET default_null_order; RESET integer_division"
 _DROPS = """SELECT format('DROP {} "{}"', if(table_type = 'VIEW', 'VIEW', 'TABLE'), replace(table_name, '"', '""'))
-    FROM information_schema.tables WHERE table_catalog = 'memory' AND table_schema = 'main'"""
+    FROM information_schema.tables WHERE table_catalog = 'memory' AND table_schema = 'main'
+    UNION ALL SELECT format('DROP SCHEMA memory."{}" CASCADE', replace(schema_name, '"', '""'))
+    FROM duckdb_schemas() WHERE database_name = 'memory' AND schema_name <> 'main'"""
 
 
 class SharedDatabase:
