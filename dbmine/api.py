@@ -47,7 +47,7 @@ def connect(
 
 
 def generated_sql(name: str, /, *args: Any, con: duckdb.DuckDBPyConnection | None = None, **kwargs: Any) -> str:
-    """The SQL that the call `dbmine.<name>(*args, **kwargs)` would run."""
+    """The SQL that the call `dbmine.<name>(*args, **kwargs)` would run. In a warehouse, that of its first tallies."""
     shown = _call(lookup(name), args, kwargs, con, sys._getframe(1), show=True)
     assert isinstance(shown, duckdb.DuckDBPyRelation)
     ((sql,),) = shown.fetchall()
@@ -114,11 +114,9 @@ def _call(
                     arguments[parameter.name] = relations.under_a_name(con, given, views, parameter.name)
             if not remote:
                 return relations.run_once(con, call_sql(function.name, arguments, show), caller)
-            if show:
-                raise DbmineError("a warehouse's statements depend on its tallies; the logger 'dbmine' gets each one")
             from dbmine.warehouse import calls
 
-            return calls.call(function, json.loads(json.dumps(_plain(arguments))), remote, con, caller)
+            return calls.call(function, json.loads(json.dumps(_plain(arguments))), remote, con, caller, show)
     except duckdb.InterruptException:
         raise
     except (DbmineError, duckdb.Error, RuntimeError) as failure:

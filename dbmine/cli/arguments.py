@@ -6,14 +6,14 @@ from importlib import metadata
 from typing import Any, NoReturn
 
 from dbmine.cli.output import FORMATS
-from dbmine.core.errors import DbmineError, suggestion
+from dbmine.core.errors import DbmineError, suggestion, without_passwords
 from dbmine.core.parameters import Parameter
 from dbmine.core.registry import FUNCTIONS, Function
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog.replace(' ', '.')}: {message}; see {self.prog} --help\n")
+        self.exit(2, f"{self.prog.replace(' ', '.')}: {without_passwords(message)}; see {self.prog} --help\n")
 
 
 def parse(words: list[str]) -> argparse.Namespace:
@@ -49,7 +49,12 @@ def _add_verb(commands: Any, function: Function) -> None:
             flags = dict.fromkeys([f"--{parameter.name.replace('_', '-')}", f"--{parameter.name}"])
             shown = argparse.SUPPRESS if parameter.positional else how["help"]
             verb.add_argument(*flags, dest=parameter.name, **how | {"help": shown})
-    _add_shared_options(verb, "the database that holds the source; it is only read")
+    _add_shared_options(verb, "the DuckDB file that holds the source, and is only read; or a postgresql:// URI")
+    if function.pushes_down:
+        there = verb.add_argument_group("for rows that stay in PostgreSQL")
+        there.add_argument("--to-table", metavar="NAME", help="save them there")
+        there.add_argument("--overwrite", action="store_true", help="replace a table of that name")
+        there.add_argument("--fetch", action="store_true", help="bring them here, as --out does")
     verb.add_argument("--show-sql", action="store_true", help="print the SQL instead of running it")
 
 
@@ -84,6 +89,6 @@ def _structure(text: str) -> object:
 
 
 def _add_shared_options(parser: argparse.ArgumentParser, database_help: str) -> None:
-    parser.add_argument("--database", metavar="FILE", help=database_help)
+    parser.add_argument("--database", help=database_help)
     parser.add_argument("--format", choices=FORMATS, help="by default as --out ends, or else a table")
     parser.add_argument("--out", metavar="FILE", help="write the result here instead of printing it")

@@ -12,9 +12,11 @@ from dbmine import api
 from dbmine.cli.arguments import parse
 from dbmine.cli.output import Output
 from dbmine.cli.statements import run_sql
+from dbmine.cli.warehouse import run_there
 from dbmine.core.errors import DbmineError
 from dbmine.core.registry import FUNCTIONS
 from dbmine.engine.csv.files import matches
+from dbmine.warehouse.tables import is_uri
 
 _INTERRUPTED = 130
 
@@ -50,12 +52,20 @@ def _run(options: argparse.Namespace) -> None:
             and os.path.realpath(output.path) in map(os.path.realpath, matches(given))
         ):
             raise DbmineError(f"dbmine: --out would overwrite the input {given}; choose another file")
-    if function and options.database and not Path(options.database).exists():
-        raise DbmineError(f"dbmine: there is no database {options.database}")
-    with api.connect(options.database or ":memory:", read_only=bool(function and options.database)) as con:
+    is_remote = is_uri(options.database or "")
+    if is_remote and not function:
+        raise DbmineError("this runs in DuckDB; to mine in PostgreSQL, give the URI to a function's own command")
+    if getattr(options, "to_table", None) and not is_remote:
+        raise DbmineError("--to-table needs --database postgresql://...; to keep the result here, use --out")
+    database = None if is_remote else options.database
+    if function and database and not Path(database).exists():
+        raise DbmineError(f"dbmine: there is no database {database}")
+    with api.connect(database or ":memory:", read_only=bool(function and database)) as con:
         con.execute(f"SET enable_progress_bar = {sys.stdout.isatty()}")  # DuckDB draws its own among the rows
         if function is None:
             run_sql(con, options.sql, output)
+        elif is_remote:
+            run_there(con, function, arguments, options, output)
         elif options.show_sql:
             print(api.generated_sql(function.name, con=con, **arguments))
         else:  # not through the Python API, whose result would have to fit in memory

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 _LISTED_NAMES = 12
+_FETCH = "bring the rows here with .fetch(), or some of them with dbmine.sample(table, size).fetch()"
 _PASSWORD = re.compile(r"(postgres[\w+]*://[^:/@\s]*:).*(?=@)|([?&](?:ssl)?password=)[^&]*", re.I | re.S)
 
 
@@ -21,11 +22,8 @@ def without_passwords(text: str) -> str:
     return _PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text)
 
 
-def needs_rows(what: str) -> DbmineError:
-    return DbmineError(
-        f"{what} cannot run inside a warehouse; bring the rows here with .fetch(), "
-        "or some of them with dbmine.sample(table, size).fetch()"
-    )
+def needs_rows(what: str, remedy: str = _FETCH) -> DbmineError:
+    return DbmineError(f"{what} cannot run inside a warehouse; {remedy}")
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:

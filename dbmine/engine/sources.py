@@ -83,6 +83,10 @@ def is_select(text: str) -> bool:
     return _format(text) == "select"
 
 
+def is_file(text: str) -> bool:
+    return _format(text) not in ("select", None)
+
+
 def name_parts(text: str) -> list[str]:
     """A table's name, after those of its database and schema if it has them."""
     if not _QUALIFIED_NAME.fullmatch(text):

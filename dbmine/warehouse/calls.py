@@ -6,6 +6,7 @@ from types import FrameType
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from dbmine import relations
 from dbmine.core.errors import DbmineError, needs_rows
@@ -27,6 +28,7 @@ def call(
     remote: Mapping[str, WarehouseTable],
     con: duckdb.DuckDBPyConnection,
     caller: FrameType,
+    show: bool,
 ) -> duckdb.DuckDBPyRelation | WarehouseTable:
     """`arguments` are as JSON has them, and `remote` are the other ones."""
     if not function.pushes_down:
@@ -44,6 +46,8 @@ def call(
             elif checked[parameter.name] is not None:
                 checked[parameter.name] = _local_source(parameter, checked[parameter.name], con, views, caller)
         plan, execution = function.plan(**checked), Execution(function.name, session, definitions, con, views)
+        if show:
+            return con.from_arrow(pa.table({"sql": [execution.opening(plan)]}))
         if not isinstance(plan, Lazy):
             return relations.run_once(con, execution.here(plan), caller)
         query, types = execution.there(plan)

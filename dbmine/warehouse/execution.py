@@ -43,6 +43,14 @@ class Execution:
             plan = replace(plan, context=with_plans(plan.context, lambda _, part: self.here(part)))
         return rendered(self._function, plan, secrets.token_hex(8))
 
+    def opening(self, plan: Plan) -> str:
+        """The statements that the plan starts with, which read no row now."""
+        self._session.rehearsed = []
+        if first := plan.fit if isinstance(plan, Lazy) else plan:
+            self.here(first)
+        rest = "-- Any later statement depends on the data, and goes to the logger dbmine at level DEBUG."
+        return "".join(f"{statement};\n\n" for statement in self._session.rehearsed) + rest
+
     def there(self, plan: Lazy) -> tuple[str, dict[str, str]]:
         """The warehouse's SQL for the plan's rows, and the types of columns that it cannot tell."""
         select, dialect = plan.select(self._fitted(plan)), self._session.dialect
@@ -73,7 +81,7 @@ class Execution:
         source, workspace = run.source, Workspace(self._session, self._sources)
         tallied = {name: columns for name, columns in run.feeds.items() if name in run.tallied}
         stays = len(tallied) < len(run.feeds) or bool(run.reserve)
-        if stays or len(tallied) + bool(run.groups) > 1:
+        if (stays or len(tallied) + bool(run.groups) > 1) and self._session.rehearsed is None:
             self._hold_still(workspace, source, (*run.groups, *run.reads))
         groups = self._load_groups(workspace, source, run.groups)
         workspace.definitions |= ctes_of(rendered(self._function, run, ""), self._session.dialect)

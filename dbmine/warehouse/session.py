@@ -33,6 +33,7 @@ class Session(abc.ABC):
     dialect: Dialect
     has_snapshot = True  # false if a stored table may change between two statements, and a copy of it is the remedy
     scratch_obstacle: str | None = None  # why there can be no scratch tables
+    rehearsed: list[str] | None = None  # if set, tallies are noted here and give no rows
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -54,7 +54,11 @@ class Workspace:
             return own.tally(render(template, **context))
 
     def tally(self, sql: str) -> pa.Table:
-        rows = self._session.fetch(f"{self.statement(self._translated(sql))} LIMIT {MOST_TALLY_ROWS + 1}")
+        statement, limit = self.statement(self._translated(sql)), MOST_TALLY_ROWS + 1
+        if self._session.rehearsed is not None:
+            self._session.rehearsed.append(statement)
+            limit = 0
+        rows = self._session.fetch(f"{statement} LIMIT {limit}")
         if len(rows) > MOST_TALLY_ROWS:
             raise DbmineError(
                 f"more than {MOST_TALLY_ROWS:,} rows of tallies would leave the warehouse; exclude or round the "
