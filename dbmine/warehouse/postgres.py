@@ -31,9 +31,10 @@ _SET_UP = """SELECT
         WHEN NOT has_database_privilege(current_database(), 'TEMPORARY') THEN format(
             'the role lacks that right; GRANT TEMPORARY ON DATABASE %I TO %I', current_database(), current_user)
     END AS obstacle,
-    set_config('extra_float_digits', '1', true) AS digits,
-    set_config('DateStyle', 'ISO', true) AS dates,
-    set_config('client_min_messages', 'error', true) AS notices"""
+    current_setting('extra_float_digits') AS extra_float_digits,
+    current_setting('DateStyle') AS "DateStyle",
+    current_setting('client_min_messages') AS client_min_messages"""
+_SETTINGS = {"extra_float_digits": "1", "DateStyle": "ISO", "client_min_messages": "error"}
 _CAUSES = {
     "42501": "the role lacks a right",
     "25006": "the server or the transaction is read-only",
@@ -48,18 +49,22 @@ class PostgresSession(Session):
         self._owns_connection = isinstance(target, str)
         self._connection = _connected(target) if isinstance(target, str) else target
         self._cursor: Any = None
-        with self._running("BEGIN"):
-            self._is_nested = self._status() != "idle"  # inside a transaction of the caller's
-            self._autocommits = self._connection.adbc_connection.get_option("adbc.connection.autocommit") == "true"
-        self._keeps_changes = False
+        self._is_nested = True  # inside a transaction of the caller's
+        self._autocommits = self._is_streaming = False
+        self._callers_settings: dict[str, str] = {}
 
     def begin(self) -> None:
-        if self._status() == "inerror":
+        status = self._run(None, self._status)
+        if status == "inerror":
             raise DbmineError("the connection's transaction has failed; roll it back first")
+        self._is_nested, self._cursor = status != "idle", self._connection.cursor()
+        self._autocommits = self._connection.adbc_connection.get_option("adbc.connection.autocommit") == "true"
         opening = "BEGIN" if self._autocommits else "SET TRANSACTION"  # the driver begins by itself
         self._execute("SAVEPOINT dbmine" if self._is_nested else f"{opening} ISOLATION LEVEL REPEATABLE READ")
         (facts,) = self.fetch(_SET_UP).to_pylist()
         self.has_snapshot, self.scratch_obstacle = facts["has_snapshot"], facts["obstacle"]
+        self._callers_settings = {name: facts[name] for name in _SETTINGS}
+        self._set(_SETTINGS)
 
     def find(self, parts: Sequence[str]) -> tuple[str, bool]:
         exact = ".".join(map(identifier, parts))
@@ -75,15 +80,22 @@ class PostgresSession(Session):
         schema = self.fetch(empty).schema
         return [self._field(field, type_, empty) for field, type_ in zip(schema, duckdb_types(schema), strict=True)]
 
-    @contextlib.contextmanager
-    def stream(self, select: str) -> Iterator[pa.RecordBatchReader]:
-        with self._statement(select) as cursor:
-            cursor.execute(select)
-            yield cursor.fetch_record_batch()
+    def fetch(self, select: str) -> pa.Table:
+        return self._run(select, lambda: self._cursor.execute(select).fetch_arrow_table())
+
+    def stream(self, select: str) -> pa.RecordBatchReader:
+        reader = self._run(select, lambda: self._cursor.execute(select).fetch_record_batch())
+        self._is_streaming = True
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            while (batch := self._run(None, lambda: next(iter(reader), None))) is not None:
+                yield batch
+            self._is_streaming = False
+
+        return pa.RecordBatchReader.from_batches(reader.schema, batches())
 
     def load(self, name: str, rows: pa.Table) -> None:
-        with self._statement(f"COPY {name} FROM STDIN") as cursor:
-            cursor.adbc_ingest(name, rows, temporary=True)
+        self._run(f"COPY {name} FROM STDIN", lambda: self._cursor.adbc_ingest(name, rows, temporary=True))
         self._execute(f"ANALYZE {name}")
 
     def store(self, name: str, select: str, appends: bool) -> None:
@@ -106,13 +118,14 @@ class PostgresSession(Session):
             self._execute(f"DROP TABLE IF EXISTS {home}{name}")
             self._execute(f"ALTER TABLE {draft} RENAME TO {name}")
         self._execute(f"ANALYZE {'.'.join([*schema, name])}")
-        if self._is_nested:
-            self._keeps_changes = True
+        if self._is_nested:  # the caller commits, and the rollback at the end finds a later savepoint
+            self._set(self._callers_settings)
+            self._execute("RELEASE SAVEPOINT dbmine")
+            self._execute("SAVEPOINT dbmine")
         elif self._autocommits:
             self._execute("COMMIT")
         else:
-            with self._running("COMMIT"):
-                self._connection.commit()
+            self._run("COMMIT", self._connection.commit)
 
     def _field(self, field: pa.Field, type_: str, empty: str) -> Field:
         own = field.metadata[b"POSTGRESQL:type"].decode()
@@ -124,9 +137,8 @@ class PostgresSession(Session):
         if own in ("numeric", "money", "cash", "_numeric"):
             number = "CAST({} AS float8[])" if own == "_numeric" else "CAST(CAST({} AS numeric) AS float8)"
             return Field(Column(field.name, "DOUBLE[]" if own == "_numeric" else "DOUBLE"), number, number)
-        if own in ("bpchar", "name"):
-            return Field(Column(field.name, "VARCHAR"), _AS_TEXT, _AS_TEXT)
-        if isinstance(field.type, pa.OpaqueType):
+        is_plain_text = own.removeprefix("_") in ("text", "varchar")
+        if isinstance(field.type, pa.OpaqueType) or (type_.startswith("VARCHAR") and not is_plain_text):
             return self._opaque(field.name, empty)
         column = Column(field.name, type_)
         return Field(column, transport=_AS_TEXT if column.is_temporal else "{}")  # Arrow has no infinite dates
@@ -142,36 +154,29 @@ class PostgresSession(Session):
         levels = ", ".join(map(literal, labels[0].as_py()))
         return Field(Column(name, f"ENUM({levels})" if levels else "VARCHAR"), _AS_TEXT, _AS_TEXT)
 
-    def _execute(self, sql: str) -> None:
-        with self._statement(sql) as cursor:
-            cursor.execute(sql)
+    def _set(self, settings: dict[str, str]) -> None:
+        calls = (f"set_config('{name}', {self.dialect.string(value)}, true)" for name, value in settings.items())
+        self.fetch(f"SELECT {', '.join(calls)}")
 
-    @contextlib.contextmanager
-    def _statement(self, sql: str) -> Iterator[Any]:
-        with self._running(sql), self._connection.cursor() as cursor:
-            self._cursor = cursor
-            try:
-                yield cursor
-            finally:
-                self._cursor = None
+    def _execute(self, sql: str) -> None:
+        self._run(sql, lambda: self._cursor.execute(sql))
 
     def _status(self) -> str:
         return self._connection.adbc_connection.get_option("adbc.postgresql.transaction_status")
 
     def _cancel(self) -> None:
         with contextlib.suppress(adbc.Error):
-            if cursor := self._cursor:
-                cursor.adbc_cancel()
+            self._connection.adbc_cancel()
 
     def _end(self) -> None:
+        if self._is_streaming:  # or else the rest of the rows would be read first
+            self._cancel()
         # A connection that is lost has nothing left to clean, and a failed transaction is the caller's to roll back.
-        with contextlib.suppress(adbc.Error), self._connection.cursor() as cursor:
-            if self._is_nested:
-                if not self._keeps_changes:
-                    cursor.execute("ROLLBACK TO SAVEPOINT dbmine")
-                cursor.execute("RELEASE SAVEPOINT dbmine")
-            elif self._status() != "idle":
-                cursor.execute("ROLLBACK") if self._autocommits else self._connection.rollback()
+        with contextlib.suppress(adbc.Error), self._cursor or contextlib.nullcontext():
+            if self._cursor and self._is_nested:
+                self._cursor.execute("ROLLBACK TO SAVEPOINT dbmine").execute("RELEASE SAVEPOINT dbmine")
+            elif self._cursor and self._status() != "idle":
+                self._cursor.execute("ROLLBACK") if self._autocommits else self._connection.rollback()
         if self._owns_connection:
             self._connection.close()
 

@@ -1,18 +1,18 @@
 """What dbmine needs of a warehouse for the length of one call."""
 
 import abc
-import contextlib
 import logging
 import re
 import secrets
-import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import duckdb
 import pyarrow as pa
 
 from dbmine.core.errors import DbmineError
+from dbmine.core.jobs import T
 from dbmine.core.tables import Column
 from dbmine.warehouse.spelling import Dialect
 
@@ -28,7 +28,7 @@ class Field:
 
 
 class Session(abc.ABC):
-    """Statements run one at a time. `close` may come from another thread, and stops the one that is running."""
+    """Statements run one at a time on a thread of its own, as both drivers mishandle Ctrl-C on the main one."""
 
     dialect: Dialect
     has_snapshot = True  # false if a stored table may change between two statements, and a copy of it is the remedy
@@ -36,7 +36,7 @@ class Session(abc.ABC):
     rehearsed: list[str] | None = None  # if set, tallies are noted here and give no rows
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._thread = ThreadPoolExecutor(1, "dbmine-warehouse")
         self._is_closed = False
 
     @abc.abstractmethod
@@ -50,7 +50,11 @@ class Session(abc.ABC):
     def fields(self, select: str) -> list[Field]: ...
 
     @abc.abstractmethod
-    def stream(self, select: str) -> contextlib.AbstractContextManager[pa.RecordBatchReader]: ...
+    def stream(self, select: str) -> pa.RecordBatchReader:
+        """It is valid until the next statement."""
+
+    @abc.abstractmethod
+    def fetch(self, select: str) -> pa.Table: ...
 
     @abc.abstractmethod
     def load(self, name: str, rows: pa.Table) -> None:
@@ -78,37 +82,35 @@ class Session(abc.ABC):
     def _explained(self, failure: Exception) -> str | None:
         """A failure of the warehouse, in one line."""
 
-    def fetch(self, select: str) -> pa.Table:
-        with self.stream(select) as reader:
-            return reader.read_all()
-
     def scratch_name(self, purpose: str) -> str:
         if self.scratch_obstacle:
             raise DbmineError(f"this needs temporary tables, but {self.scratch_obstacle}")
-        return f"__dbmine_{purpose}_{secrets.token_hex(6)}"
+        return f"__dbmine_{purpose.removeprefix('__dbmine_')}_{secrets.token_hex(6)}"
 
     def close(self) -> None:
+        """Stops the statement that is running, if an interrupt or another thread has left one."""
         self._is_closed = True
-        while not self._lock.acquire(timeout=0.05):
+        idle = self._thread.submit(int)
+        while wait([idle], timeout=0.1).not_done:
             self._cancel()
-        try:
-            self._end()
-        finally:
-            self._lock.release()
+        self._thread.submit(self._end).result()
+        self._thread.shutdown()
 
-    @contextlib.contextmanager
-    def _running(self, sql: str) -> Iterator[None]:
-        with self._lock:
+    def _run(self, sql: str | None, work: Callable[[], T]) -> T:
+        def explained() -> T:
             if self._is_closed:
                 raise DbmineError("the call was stopped")
-            _log.debug("%s", sql, extra={"dialect": self.dialect.name})
             try:
-                yield
+                return work()
             except Exception as failure:
                 if (message := self._explained(failure)) is None:
                     raise
-                refusal = _REFUSAL.search(message)
-                raise DbmineError(refusal[1] if refusal else " ".join(message.split())) from None
+            refusal = _REFUSAL.search(message)
+            raise DbmineError(refusal[1] if refusal else " ".join(message.split()))
+
+        if sql:
+            _log.debug("%s", sql)
+        return self._thread.submit(explained).result()
 
 
 def duckdb_types(schema: pa.Schema) -> list[str]:

@@ -1,9 +1,10 @@
 """A call on Spark. Its scratch tables are cached temporary views, and a tag on its jobs can stop them."""
 
 import contextlib
+import functools
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -27,53 +28,48 @@ class SparkSession(Session):
         self._scratch: dict[str, list[Any]] = {}  # the cached parts of each view
 
     def begin(self) -> None:
-        """Spark has no transactions."""
+        self._run(None, lambda: self._spark.addTag(self._tag))  # which holds for the session's thread
 
     def find(self, parts: Sequence[str]) -> tuple[str, bool]:
         name = ".".join(map(self.dialect.identifier, parts))
-        with self._statement(f"-- find {name}"):
-            return name, self._spark.catalog.getTable(name).tableType in ("MANAGED", "EXTERNAL")
+        return name, self._run(None, lambda: self._spark.catalog.getTable(name).tableType in ("MANAGED", "EXTERNAL"))
 
     def fields(self, select: str) -> list[Field]:
-        with self._statement(f"SELECT * FROM (\n{select}\n) LIMIT 0"):
-            frame = self._frame(select)
-            schema, own_types = frame.limit(0).toArrow().schema, frame.dtypes
+        frame = self._run(None, lambda: self._frame(select))
+        schema = self._run(None, lambda: frame.limit(0).toArrow().schema)
         return [
             Field(Column(name, "VARCHAR"), "CAST({} AS STRING)", "CAST({} AS STRING)")
             if own.startswith(("void", "string collate"))
             else Field(Column(name, type_))
-            for (name, own), type_ in zip(own_types, duckdb_types(schema), strict=True)
+            for (name, own), type_ in zip(frame.dtypes, duckdb_types(schema), strict=True)
         ]
 
-    @contextlib.contextmanager
-    def stream(self, select: str) -> Iterator[pa.RecordBatchReader]:
-        with self._statement(select):
-            rows = self._frame(select).toArrow()
-        yield rows.to_reader()
+    def fetch(self, select: str) -> pa.Table:
+        return self._run(select, lambda: self._frame(select).toArrow())
+
+    def stream(self, select: str) -> pa.RecordBatchReader:
+        return self.fetch(select).to_reader()
 
     def load(self, name: str, rows: pa.Table) -> None:
-        with self._statement(f"-- load {name}"):
-            self._scratch[name] = []
-            self._spark.createDataFrame(rows).hint("broadcast").createTempView(name)
+        self._scratch[name] = []
+        self._run(f"-- load {name}", lambda: self._spark.createDataFrame(rows).hint("broadcast").createTempView(name))
 
     def store(self, name: str, select: str, appends: bool) -> None:
-        with self._statement(f"CACHE TABLE {name} AS {select}"):
+        def cache() -> None:
             parts = self._scratch.setdefault(name, [])
             parts.append(self._frame(select).persist())
             parts[-1].count()
-            whole = parts[0]
-            for part in parts[1:]:
-                whole = whole.union(part)
+            whole = functools.reduce(lambda earlier, part: earlier.union(part), parts)
             whole.where("true").createOrReplaceTempView(name)  # to replace the view of a cached frame would free it
 
+        self._run(f"CACHE TABLE {name} AS {select}", cache)
+
     def drop(self, name: str) -> None:
-        with self._statement(f"-- drop {name}"):
-            self._free(name)
+        self._run(None, lambda: self._free(name))
 
     def save(self, parts: Sequence[str], select: str, replace: bool) -> None:
-        name = ".".join(map(self.dialect.identifier, parts))
-        with self._statement(f"CREATE TABLE {name} AS {select}"):
-            self._frame(select).write.saveAsTable(name, mode="overwrite" if replace else "error")
+        name, mode = ".".join(map(self.dialect.identifier, parts)), "overwrite" if replace else "error"
+        self._run(f"CREATE TABLE {name} AS {select}", lambda: self._frame(select).write.saveAsTable(name, mode=mode))
 
     def _frame(self, select: str) -> Any:
         if "${" not in select:
@@ -85,18 +81,6 @@ class SparkSession(Session):
                 return self._spark.sql(select)
             finally:
                 self._spark.conf.set(_SUBSTITUTES, before)
-
-    @contextlib.contextmanager
-    def _statement(self, sql: str) -> Iterator[None]:
-        with self._running(sql):
-            self._spark.addTag(self._tag)
-            try:
-                yield
-            except KeyboardInterrupt:
-                self._cancel()
-                raise
-            finally:
-                self._spark.removeTag(self._tag)
 
     def _free(self, name: str) -> None:
         self._spark.catalog.dropTempView(name)
@@ -119,5 +103,8 @@ class SparkSession(Session):
         if not isinstance(failure, PySparkException | Py4JJavaError) or "stopped" in said.partition("\n\t")[0]:
             return "the connection to Spark was lost, or its session was stopped"
         if isinstance(failure, Py4JJavaError):
-            said = failure.java_exception.getMessage() or said
+            cause = failure.java_exception
+            while cause.getCause():
+                cause = cause.getCause()
+            said = cause.toString()
         return f"Spark says: {said.partition(' SQLSTATE: ')[0].partition(chr(10) + chr(9))[0]}"

@@ -125,21 +125,20 @@ class WarehouseTable:
             carried = (field.transport.format(session.dialect.identifier(field.column.name)) for field in self.fields)
             columns = ", ".join(f"{sql} AS c{place}" for place, sql in enumerate(carried))
             casts = ", ".join(f"CAST(c{n} AS {f.column.type}) AS {f.column.sql}" for n, f in enumerate(self.fields))
-            with session.stream(f"SELECT {columns} FROM (\n{self.query}\n) AS fetched") as reader:
-                name = relations.under_a_name(con, views.enter_context(_relayed(reader)), views, "the rows")["name"]
-                with views:
-                    return relations.run_once(con, f"SELECT {casts} FROM {name}", sys._getframe())
+            reader = session.stream(f"SELECT {columns} FROM (\n{self.query}\n) AS fetched")
+            name = relations.under_a_name(con, views.enter_context(_relayed(reader)), views, "the rows")["name"]
+            return relations.run_once(con, f"SELECT {casts} FROM {name}", sys._getframe())
 
 
 @contextlib.contextmanager
 def _relayed(reader: pa.RecordBatchReader) -> Iterator[pa.RecordBatchReader]:
     """The same batches. DuckDB would wrap their failure in its own, so the first one is raised."""
-    failures = []
+    failures: list[BaseException] = []
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
             yield from reader
-        except Exception as failure:
+        except (DbmineError, KeyboardInterrupt) as failure:
             failures.append(failure)
             raise
 
