@@ -2433,6 +2433,7 @@ def one_hot(
         FROM dbmine.one_hot('customers', levels := {'plan': ['basic', 'plus', 'premium']})
     """
 
+@overload
 def pca(
     source: SourceLike,
     components: int = 2,
@@ -2479,6 +2480,20 @@ def pca(
     Example:
         FROM dbmine.pca('customers', columns := ['age', 'income', 'months', 'spend'], scale := 'zscore')
     """
+@overload
+def pca(
+    source: SourceLike | WarehouseTable,
+    components: int = 2,
+    *,
+    scale: Literal['none', 'zscore'] = 'none',
+    output: Literal['rows', 'components'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    fit_on: SourceLike | WarehouseTable | None = None,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def sample(
     source: SourceLike,
@@ -2859,6 +2874,7 @@ def chi_square(
     con: DuckDBPyConnection | None = None,
 ) -> Any: ...
 
+@overload
 def correlation(
     source: SourceLike,
     method: Literal['pearson', 'spearman'] = 'pearson',
@@ -2893,6 +2909,16 @@ def correlation(
     Example:
         FROM dbmine.correlation('customers', exclude := ['customer_id'])
     """
+@overload
+def correlation(
+    source: SourceLike | WarehouseTable,
+    method: Literal['pearson', 'spearman'] = 'pearson',
+    *,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def distances(
     source: SourceLike,

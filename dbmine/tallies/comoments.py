@@ -1,7 +1,6 @@
 """Counts, means and centred sums of products for every pair of columns, each over the rows that have both."""
 
 import functools
-import itertools
 import operator
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -13,18 +12,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dbmine.core.jobs import Job
-from dbmine.core.plans import Deferred, Run, Shape
-from dbmine.core.tables import Column, Table
-from dbmine.kernels import blas
-from dbmine.tallies.numbers import number_names, numbers_run, require_squares
 
 Floats: TypeAlias = NDArray[np.float64]
 # Each call reads the rows afresh, in parts that hold an array per column. What is not finite is missing.
 Parts: TypeAlias = Callable[[], Iterator[Sequence[Floats]]]
 
-# SQL needs eight aggregates a pair. Beyond this many columns, feeding the rows to BLAS is several times faster.
-_WIDEST_IN_SQL = 2
-_SUMS = ("n", "center_x", "center_y", "sum_x", "sum_y", "sum_xx", "sum_yy", "sum_xy")
 _MATRICES = 12  # how many are alive at once, besides a thread's own
 _THREAD_MATRICES = 10
 _BLOCK_CELLS = 100_000
@@ -71,54 +63,19 @@ class CoMoments:
         filled: Floats = self.products + self.count * away * away.T
         return filled
 
+    def is_rough(self) -> NDArray[np.bool_]:
+        """Where the centre is so far from the mean that digits were lost."""
+        return (self.count > 1) & (self.squares < _LEAST_SPREAD * self.count * self.offset**2)
+
+    def loses_rows(self) -> NDArray[np.bool_]:
+        """Where a column's own ranks will not do, as the other has a gap where it has a value."""
+        loses: NDArray[np.bool_] = (self.count > 1) & (self.count < self.count.diagonal()[:, None])
+        return loses
+
     def put_pair(self, i: int, j: int, pair: "CoMoments") -> None:
         """Take the entries of columns i and j from the co-moments of those two alone."""
         for name, matrix in vars(self).items():
             matrix[i, j], matrix[j, i] = getattr(pair, name)[0, 1], getattr(pair, name)[1, 0]
-
-
-def comoments_run(
-    source: Table,
-    groups: tuple[Column, ...],
-    columns: tuple[Column, ...],
-    derive: Callable[[Job, CoMoments, int], pa.Table | Deferred],
-    shape: Shape,
-    pairs_squares: bool = True,
-) -> Run:
-    """A run whose result is the group columns and what `derive` makes of a group's co-moments and number of rows.
-
-    Without `pairs_squares`, only the diagonals and `filled_products` can be relied on, which takes less work.
-    """
-    names, width = number_names(columns), len(columns)
-    pairs = list(itertools.combinations_with_replacement(range(1, width + 1), 2)) if width <= _WIDEST_IN_SQL else []
-
-    def largest(job: Job, name: str) -> float:
-        fed = job.rows("comoments" if pairs else "numbers")
-        arrays = map(floats, fed.column(f"largest_{name}" if pairs else name) if fed.count else ())
-        return max((np.abs(values[np.isfinite(values)]).max(initial=0) for values in arrays), default=0)
-
-    def algorithm(job: Job) -> pa.Table | Deferred:
-        with blas.single_threaded(), np.errstate(all="ignore"):
-            if pairs:
-                moments, rows = _of_tally(job, width)
-            else:
-                fed = job.rows("numbers")
-                moments, rows = (
-                    of_parts(
-                        job, lambda: ([*map(floats, batch.columns)] for batch in fed.batches()), width, pairs_squares
-                    ),
-                    fed.count,
-                )
-        for name, column, squares in zip(names, columns, moments.squares.diagonal(), strict=True):
-            require_squares(column, squares, functools.partial(largest, job, name))
-        return derive(job, moments, rows)
-
-    if not pairs:
-        return numbers_run(source, groups, columns, algorithm, shape)
-    sums = [f"{name}_{i}_{j}" for i, j in pairs for name in _SUMS]
-    feeds = {"comoments": ("group_id", "row_count", *sums, *(f"largest_{name}" for name in names))}
-    context = {"names": names, "pairs": pairs}
-    return Run("engine/comoments.sql", context, source, columns, feeds, algorithm, shape, groups, scans=2)
 
 
 def of_parts(job: Job, parts: Parts, width: int, pairs_squares: bool = True) -> CoMoments:
@@ -128,7 +85,7 @@ def of_parts(job: Job, parts: Parts, width: int, pairs_squares: bool = True) -> 
         return moments
     # The rows that a column shares with another may lie far from its centre, as when a code for "unknown" goes
     # with a gap in the other. Such a pair gets centres of its own.
-    is_rough = (moments.count > 1) & (moments.squares < _LEAST_SPREAD * moments.count * moments.offset**2)
+    is_rough = moments.is_rough()
     for i, j in np.argwhere(np.triu(is_rough | is_rough.T, 1)).tolist():
         moments.put_pair(i, j, _shifted_and_summed(job, _complete_rows(parts, i, j), 2))
     return moments
@@ -138,20 +95,6 @@ def floats(array: pa.Array) -> Floats:
     """With NaN for NULL."""
     values: Floats = array.to_numpy(zero_copy_only=False)
     return values
-
-
-def _of_tally(job: Job, width: int) -> tuple[CoMoments, int]:
-    fed = job.rows("comoments")
-    tally = fed.table().to_pylist()[0] if fed.count else {}
-
-    def matrix(of_first: str, of_second: str) -> Floats:
-        def entry(i: int, j: int) -> float:
-            return tally.get(f"{of_first}_{i}_{j}" if i <= j else f"{of_second}_{j}_{i}") or 0
-
-        return np.array([[entry(i, j) for j in range(1, width + 1)] for i in range(1, width + 1)], np.float64)
-
-    sums = matrix("sum_x", "sum_y"), matrix("sum_xx", "sum_yy"), matrix("sum_xy", "sum_xy")
-    return CoMoments.from_sums(matrix("n", "n"), matrix("center_x", "center_y"), *sums), tally.get("row_count", 0)
 
 
 def _complete_rows(parts: Parts, i: int, j: int) -> Parts:

@@ -11,7 +11,8 @@ from dbmine.core.plans import NO_ROWS, Deferred, Plan, Shape
 from dbmine.core.tables import Column, Table
 from dbmine.core.templates import macro
 from dbmine.kernels import blas
-from dbmine.tallies.comoments import CoMoments, Floats, comoments_run
+from dbmine.tallies.comoment_runs import comoments_run
+from dbmine.tallies.comoments import CoMoments, Floats
 from dbmine.transforms.transform import Parameters, Transform
 
 # Row i has the mean of column i, and the weights of component i if there is one.

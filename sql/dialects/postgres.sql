@@ -19,6 +19,12 @@
 {% macro for_log10(x) %}log10({{ x }}){% endmacro %}
 {% macro for_strlen(x) %}octet_length({{ x }}){% endmacro %}
 {% macro for_bit_count(x) %}bit_count(int8send({{ x }})){% endmacro %}
+{# The planner evaluates what it can of the arguments of unnest, errors included, so they come from a subquery. #}
+{% macro for_list_inner_product(a, b) %}
+(SELECT sum(x * y) FROM (SELECT unnest(xs) AS x, unnest(ys) AS y FROM (SELECT {{ a }} AS xs, {{ b }} AS ys OFFSET 0) AS lists) AS terms)
+{%- endmacro %}
+{# As a subquery's OFFSET, it keeps the columns from being worked out anew at each use. A bare 0 would rule out parallel plans. #}
+{% macro for_computed_once() %}'0'{% endmacro %}
 {% macro for_list_extract(list, place) %}{{ item(list, place) }}{% endmacro %}
 {# Equal values keep their mean and have no variance, which the server's own sums miss by a rounding error. #}
 {% macro for_favg(x) %}CASE WHEN min({{ x }}) = max({{ x }}) THEN min({{ x }}) ELSE sum({{ x }}) / count({{ x }}) END{% endmacro %}

@@ -9,7 +9,7 @@ from dbmine.transforms.projection import COMPONENTS, PROJECTION_FIT, described, 
 from dbmine.transforms.transform import numeric_columns, transformed
 
 
-@table_function(shapes=[PROJECTION_FIT, COMPONENTS])
+@table_function(shapes=[PROJECTION_FIT, COMPONENTS], pushes_down=True)
 def pca(
     source: Source,
     components: Annotated[int, Range(1), "How many to keep; at most the number of columns."] = 2,

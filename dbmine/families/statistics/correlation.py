@@ -6,13 +6,15 @@ from dbmine.core.parameters import Columns, Exclude, GroupBy, Source
 from dbmine.core.plans import NO_ROWS, Deferred, Plan, Shape
 from dbmine.core.registry import table_function
 from dbmine.core.tables import refuse_clashes
-from dbmine.tallies.comoments import CoMoments, comoments_run
+from dbmine.tallies.comoment_runs import comoments_run
+from dbmine.tallies.comoments import CoMoments
 from dbmine.tallies.numbers import number_names, numbers_run
+from dbmine.tallies.remote_comoments import remote_comoments, remote_run
 
 PAIRS = Shape(x="VARCHAR", y="VARCHAR", n="BIGINT", covariance="DOUBLE", correlation="DOUBLE", p_value="DOUBLE")
 
 
-@table_function(shapes=[PAIRS])
+@table_function(shapes=[PAIRS], pushes_down=True)
 def correlation(
     source: Source,
     method: Annotated[Literal["pearson", "spearman"], "Correlates the values, or their ranks."] = "pearson",
@@ -56,6 +58,12 @@ def correlation(
 
         return report(job, rank_comoments(job, "numbers", number_names(chosen)), job.rows("numbers").count)
 
+    def of_remote_ranks(job: Job) -> Deferred:
+        found = remote_comoments(job, len(chosen), of_ranks=True)
+        return report(job, found.moments, found.rows)
+
+    if method == "spearman" and source.is_remote:
+        return remote_run(source, groups, chosen, of_remote_ranks, PAIRS)
     if method == "spearman":
         return numbers_run(source, groups, chosen, of_ranks, PAIRS)
     return comoments_run(source, groups, chosen, report, PAIRS)

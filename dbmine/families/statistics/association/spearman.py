@@ -30,8 +30,7 @@ def rank_comoments(job: Job, feed: str, names: Sequence[str]) -> CoMoments:
 
 
 def _ranked_apart(moments: CoMoments) -> Ints:
-    """The pairs for which the columns' own ranks will not do, as one has a gap where the other has a value."""
-    loses_rows = (moments.count > 1) & (moments.count < moments.count.diagonal())
+    loses_rows = moments.loses_rows()
     return np.argwhere(np.triu(loses_rows | loses_rows.T))
 
 
