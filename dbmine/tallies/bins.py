@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dbmine.core.tables import Column
-from dbmine.tallies.distribution import Distribution
+from dbmine.tallies.ranked import Ranked
 
 Edges: TypeAlias = NDArray[np.float64]
 
@@ -57,31 +57,21 @@ def width_edges(low: float, high: float, bins: int) -> Edges:
     return np.array([*sorted(starts), high], np.float64)
 
 
-def frequency_edges(distribution: Distribution, bins: int) -> Edges:
+def frequency_edges(distribution: Ranked, bins: int) -> Edges:
     """From the left, each bin takes as near an equal share of the remaining rows as it can without parting equal
     values, and the larger of two that are as near. A bin begins at its least value.
 
     No bin is empty, so ties may leave fewer bins. There must be a value.
     """
-    edges: list[float] = []
-    start = passed = 0  # the rows before the next bin, and before this block
-    for values, counts in distribution.tallies():
-        end = passed + int(counts.sum())
-        ends = None
-        while len(edges) < bins:
-            left = bins - len(edges) + 1  # the bin that is open counts too
-            # Scaled by `left`, to stay in whole numbers.
-            goal = start * left + distribution.count - start if edges else 0
-            if goal >= end * left:
+    tie_at, count = distribution.ties(), distribution.count
+    firsts = [tie_at(0)]
+    for left in range(bins, 1, -1):  # the bin that is open counts too
+        start = firsts[-1].start
+        goal = start * left + count - start  # scaled by `left`, to stay in whole numbers
+        tie = tie_at(goal // left)
+        if tie.start == start or tie.stop * left - goal <= goal - tie.start * left:
+            if tie.stop == count:
                 break
-            ends = passed + np.cumsum(counts) if ends is None else ends
-            at = int(np.searchsorted(ends, goal // left, side="right"))
-            before, after = int(ends[at] - counts[at]), int(ends[at])
-            if edges and (before == start or after * left - goal <= goal - before * left):
-                at += 1
-            if at == len(values):
-                break
-            edges.append(values[at])
-            start = int(ends[at] - counts[at])
-        passed, greatest = end, values[-1]
-    return np.array([*edges, greatest], np.float64)
+            tie = tie_at(tie.stop)
+        firsts.append(tie)
+    return np.array([tie.value for tie in (*firsts, tie_at(count - 1))], np.float64)

@@ -10,16 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job, Rows
-from dbmine.tallies.distribution import Distribution, Tally, per_column
+from dbmine.tallies.distribution import Distribution, per_column
 from dbmine.tallies.ordered import Ordered, stored
+from dbmine.tallies.ranked import Tally
+from dbmine.tallies.slicing import MOST_CLASSES as MOST_CLASSES
+from dbmine.tallies.slicing import too_many_classes
 
 ByClass: TypeAlias = Sequence[Ordered]
 T = TypeVar("T")
 
 LABEL = "label"  # the fed column that holds the class, as text
-MOST_CLASSES = 1000
 _FEW_ROWS = 1 << 14
 
 
@@ -37,7 +38,7 @@ def levels_of(rows: Rows, name: str, most: int) -> pa.Array | None:
 def classes_of(rows: Rows, target: str) -> pa.Array:
     classes = levels_of(rows, LABEL, MOST_CLASSES)
     if classes is None:
-        raise DbmineError(f'the target "{target}" has more than {MOST_CLASSES:,} classes; discretize or merge them')
+        raise too_many_classes(target)
     return classes
 
 

@@ -3,16 +3,17 @@
 import contextlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import IO, Any, TypeAlias, TypeVar
+from typing import IO, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from dbmine.core.jobs import Job, Rows
+from dbmine.tallies.ranked import Numbers as Numbers
+from dbmine.tallies.ranked import Ranked, Tally, Tie
+from dbmine.tallies.slicing import per_slices
 
-Numbers: TypeAlias = NDArray[Any]
-Tally: TypeAlias = tuple[Numbers, NDArray[np.int64]]  # different values in ascending order, and their counts
 C = TypeVar("C")
 T = TypeVar("T")
 
@@ -21,12 +22,12 @@ _FEW_RANKS = 8
 _PAGE = 1024
 
 
-class Distribution:
-    """The finite values among `arrays`. Infinities are only counted, and NULL and NaN are missing."""
+class Distribution(Ranked):
+    """The finite values among `arrays`."""
 
     def __init__(self, job: Job, arrays: Iterable[pa.Array], rows: int) -> None:
         """`rows` is at least the arrays' total length. Each of the job's threads may hold one distribution."""
-        self.count = self.missing = self.below = self.above = 0  # the last two count -inf and inf
+        self.count = self.missing = self.below = self.above = 0
         self._job = job
         self._room = max(job.free_memory // job.threads // 12, _BLOCK)
         self._values: Numbers = np.zeros(0)
@@ -64,7 +65,6 @@ class Distribution:
         return self._values
 
     def at(self, ranks: Sequence[int] | NDArray[np.int64]) -> Numbers:
-        """The values at these places of the ascending order, from 0."""
         wanted, back = np.unique(np.asarray(ranks, np.int64), return_inverse=True)
         if self._spilled:
             found, passed = [], 0
@@ -80,8 +80,24 @@ class Distribution:
             _select(self._values, wanted)
         return self._values[wanted[back]]
 
-    def quantiles(self, shares: Sequence[float] | NDArray[np.float64]) -> NDArray[np.float64]:
-        return quantiles(self.at, self.count, shares)
+    def ties(self) -> Callable[[int], Tie]:
+        blocks = self.tallies()
+        values, counts, start, stop = np.zeros(0), np.zeros(0, np.int64), 0, 0
+        ends: Numbers | None = None
+
+        def tie_at(rank: int) -> Tie:
+            nonlocal values, counts, start, stop, ends
+            while rank >= stop:
+                values, counts = next(blocks)
+                start, stop, ends = stop, stop + int(counts.sum()), None
+            ends = start + np.cumsum(counts) if ends is None else ends
+            at = ends.searchsorted(rank, side="right")
+            return Tie(values[at], int(ends[at] - counts[at]), int(ends[at]))
+
+        return tie_at
+
+    def summed(self, cuts: NDArray[np.float64]) -> Iterator[Tally]:
+        return self.tallies()
 
     def close(self) -> None:
         if self._spilled:
@@ -105,22 +121,20 @@ class Distribution:
         self._spilled.add(_tallied(self._values[:filled]))
 
 
-def quantiles(
-    at: Callable[[NDArray[np.int64]], Numbers], count: int, shares: Sequence[float] | NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """Interpolated as numpy's and `quantile_cont` are. `at` gives the values at ranks; there must be one."""
-    places = np.asarray(shares) * (count - 1)
-    lower = np.floor(places).astype(np.int64)
-    low, high = at(np.append(lower, np.ceil(places).astype(np.int64))).astype(np.float64).reshape(2, -1)
-    share = places - lower
-    with np.errstate(over="ignore", invalid="ignore"):
-        gap = high - low
-        between = np.where(np.isfinite(gap), low + gap * share, low * (1 - share) + high * share)
-    return np.asarray(between, np.float64)
+def per_distribution(
+    job: Job, feed: str, names: Sequence[str], work: Callable[[str, Ranked], T], means: bool = False
+) -> list[T]:
+    """`work` on the name and the distribution of each of these columns of a feed.
+
+    In a warehouse the terms of `per_slices` hold, and `summed` needs `means`.
+    """
+    if job.is_remote:
+        return per_slices(job, feed, names, work, means=means)
+    return per_sorted(job, feed, names, work)
 
 
-def per_distribution(job: Job, feed: str, names: Sequence[str], work: Callable[[str, Distribution], T]) -> list[T]:
-    """`work` on the name and the distribution of each of these columns of a feed."""
+def per_sorted(job: Job, feed: str, names: Sequence[str], work: Callable[[str, Distribution], T]) -> list[T]:
+    """The same for work that reads every value."""
     rows = job.rows(feed)
 
     def distributed(name: str) -> T:

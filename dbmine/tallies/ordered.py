@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dbmine.core.jobs import Job
-from dbmine.tallies.distribution import Distribution, Numbers, Tally
+from dbmine.tallies.distribution import Distribution
+from dbmine.tallies.ranked import Numbers, Tally
 
 _BLOCK = 1 << 17
 _DOUBLE = 8

@@ -10,7 +10,7 @@ import numpy as np
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.core.tables import Column
-from dbmine.tallies.distribution import Distribution, per_distribution
+from dbmine.tallies.distribution import Distribution, per_sorted
 from dbmine.tallies.numbers import number_names
 
 # From a width in units of its leading digit to the relative widths of its parts.
@@ -24,7 +24,7 @@ Edges = list[Decimal]
 def interval_hierarchies(job: Job, columns: Sequence[Column], depth: int, trim: float) -> list[dict[str, object]]:
     """A record per interval of each column of the feed `numbers`."""
     job.require(len(columns) * 9 * 5 ** (depth - 1) * _RECORD_BYTES, "the intervals", "lower depth")
-    found = per_distribution(job, "numbers", number_names(columns), lambda _, values: _intervals(values, depth, trim))
+    found = per_sorted(job, "numbers", number_names(columns), lambda _, values: _intervals(values, depth, trim))
     records = []
     for column, intervals in zip(columns, found, strict=True):
         if any(record["lower"] == -math.inf or record["upper"] == math.inf for record in intervals):

@@ -16,7 +16,7 @@ from dbmine.core.tables import Column
 from dbmine.tallies.bins import DAY, Edges, as_stored, as_written, frequency_edges, tidied, width_cuts
 from dbmine.tallies.classes import ByClass, classes_of, per_column_by_class
 from dbmine.tallies.cuts import chimerge_cuts, entropy_cuts, kmeans_cuts, midpoint, unit_of
-from dbmine.tallies.distribution import Distribution, per_distribution
+from dbmine.tallies.distribution import Distribution, per_sorted
 from dbmine.tallies.numbers import number_names
 from dbmine.tallies.ordered import Ordered, ordered
 from dbmine.transforms.binning import Binning
@@ -79,7 +79,7 @@ def fitted(job: Job, columns: Sequence[Column], applied: Sequence[Column], binni
                 return list(_described(column, cuts, parts, distribution))
             return [(position, True, *_smoothing(wanted, _carried(column, other, cuts), parts))]
 
-    return _table(wanted, list(itertools.chain(*per_distribution(job, "numbers", names, one))))
+    return _table(wanted, list(itertools.chain(*per_sorted(job, "numbers", names, one))))
 
 
 def _supervised_cuts(job: Job, names: list[str], binning: Binning) -> list[tuple[Edges, bool]]:

@@ -10,8 +10,9 @@ from dbmine.core.plans import Plan, Query, Shape
 from dbmine.core.tables import Column, Table
 from dbmine.core.templates import macro
 from dbmine.tallies import numbers
-from dbmine.tallies.distribution import Distribution, per_distribution
+from dbmine.tallies.distribution import per_distribution
 from dbmine.tallies.numbers import number_names, numbers_run
+from dbmine.tallies.ranked import Ranked
 from dbmine.transforms.transform import Parameters, Transform
 
 ROBUST_FIT = Shape(position="INTEGER", center="DOUBLE", scale="DOUBLE")
@@ -63,7 +64,7 @@ def unit_rows(function: str, columns: tuple[Column, ...], method: str) -> Transf
 def _quartile_fit(job: Job, fitted: tuple[Column, ...]) -> pa.Table:
     names = number_names(fitted)
 
-    def one(name: str, distribution: Distribution) -> tuple[float | None, float | None]:
+    def one(name: str, distribution: Ranked) -> tuple[float | None, float | None]:
         if not distribution.count:
             return None, None
         first, median, third = distribution.quantiles([0.25, 0.5, 0.75]).tolist()

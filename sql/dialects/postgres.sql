@@ -41,3 +41,5 @@ CASE WHEN {{ x }} = floor({{ x }}) AND abs({{ x }}) < 1e16 THEN CAST({{ x }} AS 
 {% macro for_unpivot(rows, value, label, names) %}
 (SELECT * FROM (SELECT *, unnest({{ array(names | map("literal")) }}) AS {{ label }}, unnest({{ array(names) }}) AS {{ value }} FROM {{ rows }}) AS cells WHERE {{ value }} IS NOT NULL) AS cells
 {%- endmacro %}
+{# How many of an ascending list are at most x. DuckDB has no such function. #}
+{% macro for_cuts_reached(x, cuts) %}width_bucket({{ x }}, {{ cuts }}){% endmacro %}

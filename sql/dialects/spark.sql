@@ -40,3 +40,8 @@ if({{ x }} = rint({{ x }}) AND abs({{ x }}) < 1e16, CAST({{ x }} AS BIGINT) || '
 {% macro for_unpivot(rows, value, label, names) %}{{ rows }} UNPIVOT ({{ value }} FOR {{ label }} IN ({{ names | join(", ") }})){% endmacro %}
 {# Side by side, two generators would give every pair. #}
 {% macro for_unnests(lists, names) %}inline(arrays_zip({{ lists | join(", ") }})) AS ({{ names | join(", ") }}){% endmacro %}
+{# How many of an ascending list are at most x, by a binary search. DuckDB has no such function. #}
+{% macro for_cuts_reached(x, cuts) %}
+aggregate(sequence(CAST(log2(greatest(size({{ cuts }}), 1) + 0.5D) AS INT), 0, -1), 0, (__dbmine_n, __dbmine_bit) ->
+if(get({{ cuts }}, __dbmine_n + shiftleft(1, __dbmine_bit) - 1) <= {{ x }}, __dbmine_n + shiftleft(1, __dbmine_bit), __dbmine_n))
+{%- endmacro %}

@@ -8,12 +8,14 @@ import pytest
 
 import dbmine
 from dbmine.tallies.bins import frequency_edges
+from dbmine.tallies.distribution import Distribution
 
 
 def in_blocks(values, size):
     distinct, counts = np.unique(values, return_counts=True)
     blocks = [(distinct[at : at + size], counts[at : at + size]) for at in range(0, len(distinct), size)]
-    return SimpleNamespace(count=len(values), tallies=lambda: iter(blocks))
+    fake = SimpleNamespace(count=len(values), tallies=lambda: iter(blocks), ties=lambda: Distribution.ties(fake))
+    return fake
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import numpy as np
 from dbmine.families.outliers.detecting.bands import Band, Rule, fenced, sorted_bands
 from dbmine.families.outliers.detecting.wording import from_box
 from dbmine.points.points import Points
-from dbmine.tallies.distribution import quantiles
 from dbmine.tallies.ordered import Ordered
+from dbmine.tallies.ranked import quantiles
 
 _REACH = 1.5
 _QUARTER, _THINNEST_TAIL = 1 / 4, 1 / 32

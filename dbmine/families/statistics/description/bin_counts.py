@@ -7,7 +7,8 @@ from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.core.tables import Column
 from dbmine.tallies.bins import Edges, frequency_edges, width_cuts
-from dbmine.tallies.distribution import Distribution, Numbers, per_distribution
+from dbmine.tallies.distribution import per_distribution
+from dbmine.tallies.ranked import Numbers, Ranked
 
 _NO_EDGES = np.full(2, np.nan)
 
@@ -47,14 +48,14 @@ class BinCounts:
 
 
 def by_frequency(job: Job, bins: int) -> BinCounts:
-    def count(_: str, distribution: Distribution) -> BinCounts:
+    def count(_: str, distribution: Ranked) -> BinCounts:
         edges = frequency_edges(distribution, bins) if distribution.count else _NO_EDGES
         counted = BinCounts(edges, distribution.missing, distribution.below, distribution.above)
-        for values, counts in distribution.tallies():
+        for values, counts in distribution.summed(edges[1:-1]):
             counted.add(values, counts)
         return counted
 
-    return per_distribution(job, "numbers", ["x1"], count)[0]
+    return per_distribution(job, "numbers", ["x1"], count, means=True)[0]
 
 
 def by_width(job: Job, column: Column, bins: int) -> BinCounts:
