@@ -1343,6 +1343,7 @@ def logistic_regression(
         FROM dbmine.logistic_regression('customers', 'churned', exclude := ['customer_id'])
     """
 
+@overload
 def naive_bayes(
     source: SourceLike,
     target: str,
@@ -1382,6 +1383,20 @@ def naive_bayes(
     Example:
         FROM dbmine.naive_bayes('customers', 'churned', exclude := ['customer_id'])
     """
+@overload
+def naive_bayes(
+    source: SourceLike | WarehouseTable,
+    target: str,
+    *,
+    laplace: float = 1.0,
+    class_weight: object | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def poisson_regression(
     source: SourceLike,

@@ -15,6 +15,7 @@ from dbmine.core.errors import DbmineError, listing
 from dbmine.core.jobs import Job, R
 from dbmine.learning.blocks import Block, Piece, coalesced, each_block, in_memory, in_shares, joined
 from dbmine.learning.problem import Problem
+from dbmine.learning.remote import RemoteRows
 from dbmine.learning.vocabulary import Narrowing, Vocabulary
 from dbmine.models.form import Floats
 from dbmine.models.schema import Schema
@@ -39,6 +40,7 @@ class Dataset:
     pieces: Sequence[Piece] | None
     tallies: Mapping[str, pa.Table] = field(default_factory=dict)
     costs: Floats | None = None  # the weight of each of the schema's classes
+    remote: RemoteRows | None = None  # the way to rows that are in a warehouse, which has no `pieces`
 
     def __post_init__(self) -> None:
         occurs = self.census > 0

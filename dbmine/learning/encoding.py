@@ -65,7 +65,8 @@ def encoded(job: Job, problem: Problem, rows: Rows) -> Iterator[Encoded]:
         all_pieces = list(itertools.chain.from_iterable(result.pieces.values()))
         suspects = screening.counters(problem, all_pieces, counter_spans(job, rows, problem))
         if problem.is_lenient:
-            result.identifiers = screening.identifiers(problem, result.vocabulary, encoder.present, suspects)
+            sizes = screening.level_sizes(result.vocabulary, encoder.present)
+            result.identifiers = screening.identifiers(problem, sizes, suspects)
         else:
             screening.refuse(problem, result.vocabulary, encoder.present, suspects)
         yield result

@@ -12,8 +12,8 @@ from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
 from dbmine.core.tables import Kind
 from dbmine.learning.dataset import Dataset
-from dbmine.learning.problem import ClassWeight, Problem
-from dbmine.learning.training import Tally, training_run
+from dbmine.learning.problem import ClassWeight, Problem, Tally
+from dbmine.learning.training import training_run
 from dbmine.models.form import Fitted
 from dbmine.models.format import WRITTEN
 
@@ -57,8 +57,13 @@ def find_learner(name: str) -> Learner:
     return LEARNERS[name.lower()]
 
 
-def learner(*, classifies: bool, opening: Opening | None = None) -> Callable[[_Declared], _Declared]:
-    """Declare `def name(data: Dataset, *, options...) -> Fitted` as a table function, with the shared parameters."""
+def learner(
+    *, classifies: bool, opening: Opening | None = None, pushes_down: bool = False
+) -> Callable[[_Declared], _Declared]:
+    """Declare `def name(data: Dataset, *, options...) -> Fitted` as a table function, with the shared parameters.
+
+    With `pushes_down` it also takes a dataset whose rows are `remote`.
+    """
 
     def declare(fit: _Declared) -> _Declared:
         source, target, *shared = inspect.signature(_classifier if classifies else _regressor).parameters.values()
@@ -71,11 +76,13 @@ def learner(*, classifies: bool, opening: Opening | None = None) -> Callable[[_D
         def plan(**arguments: Any) -> Plan:
             options = {parameter.name: arguments.pop(parameter.name) for parameter in own}
             problem = Problem.posed(classifies=classifies, **arguments)
-            tallies = opening(problem, options) if opening and not problem.groups else None
+            tallies = (
+                opening(problem, options) if opening and (problem.source.is_remote or not problem.groups) else None
+            )
             return training_run(problem, declared.configured(options), tallies)
 
         plan.__signature__ = inspect.Signature([source, target, *own, *shared])  # type: ignore[attr-defined]
-        table_function(shapes=[WRITTEN])(plan)
+        table_function(shapes=[WRITTEN], pushes_down=pushes_down)(plan)
         return fit
 
     return declare

@@ -26,6 +26,19 @@ ClassWeight = Annotated[
 
 
 @dataclass(frozen=True)
+class Tally:
+    """The template sql/tallies/<name>.sql over `training`, or for a warehouse sql/learning/remote/<name>.sql.
+
+    It gets the problem's `context` too.
+    """
+
+    name: str
+    columns: tuple[str, ...] = ()  # those that DuckDB feeds
+    context: Mapping[str, object] = field(default_factory=dict)
+    width: int = 0  # how many sums a row from a warehouse has
+
+
+@dataclass(frozen=True)
 class Problem:
     source: Table
     features: Features
@@ -74,6 +87,12 @@ class Problem:
         """The columns of `training` that Python gets."""
         optional = [name for name, has in (("cohort", self.groups), ("weight", self.weight)) if has]
         return ("target", *optional, *self.features.number_names, *self.features.category_names, *self.keys)
+
+    @property
+    def context(self) -> dict[str, object]:
+        """What the templates that tally `training` know of it."""
+        names = {"numbers": self.features.number_names, "categories": self.features.category_names}
+        return {**names, "has_classes": self.features.has_classes, "is_weighted": self.weight is not None}
 
     @property
     def counters(self) -> dict[str, Column]:

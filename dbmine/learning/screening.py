@@ -59,22 +59,30 @@ def most_levels(problem: Problem, column: Column) -> float:
     return MOST_CLASSES if problem.is_lenient and column in problem.suspects else math.inf
 
 
-def identifiers(
-    problem: Problem, vocabulary: Vocabulary, present: Sequence[int], counted: Sequence[Column]
-) -> list[Column]:
-    """`present` says how many rows have a value: of the target, and then of each categorical feature."""
+def identifiers(problem: Problem, sizes: Sequence[tuple[int, int]], counted: Sequence[Column]) -> list[Column]:
+    """`sizes` says of each categorical feature how many levels it has, and how many rows have a value."""
     found = {*counted}
-    for column, levels, rows in zip(problem.features.categories, vocabulary.levels, present[1:], strict=True):
-        if is_mostly_unique(len(levels), rows) or len(levels) > most_levels(problem, column):
+    for column, (levels, rows) in zip(problem.features.categories, sizes, strict=True):
+        if is_mostly_unique(levels, rows) or levels > most_levels(problem, column):
             found.add(column)
     return [column for column in problem.suspects if column in found]
 
 
+def level_sizes(vocabulary: Vocabulary, present: Sequence[int]) -> list[tuple[int, int]]:
+    """`present` says how many rows have a value: of the target, and then of each categorical feature."""
+    return list(zip(map(len, vocabulary.levels), present[1:], strict=True))
+
+
 def refuse(problem: Problem, vocabulary: Vocabulary, present: Sequence[int], counted: Sequence[Column]) -> None:
-    target, classes = problem.features.target, len(vocabulary.classes)
-    if classes > MOST_CLASSES or (classes > max(_FEW_VALUES, present[0] / 2) and not target.levels):
-        raise too_many_classes(target, f"{classes:,} values in {present[0]:,} rows")
-    refuse_identifiers(identifiers(problem, vocabulary, present, counted), problem.excluded)
+    refuse_classes(problem.features.target, len(vocabulary.classes), present[0])
+    refuse_identifiers(identifiers(problem, level_sizes(vocabulary, present), counted), problem.excluded)
+
+
+def refuse_classes(target: Column, classes: int, rows: int) -> None:
+    if classes > MOST_CLASSES:
+        raise too_many_classes(target, f"more than {MOST_CLASSES:,} values")
+    if classes > max(_FEW_VALUES, rows / 2) and not target.levels:
+        raise too_many_classes(target, f"{classes:,} values in {rows:,} rows")
 
 
 def refuse_identifiers(columns: Sequence[Column], excluded: Sequence[str]) -> None:

@@ -1,8 +1,7 @@
 """The run that fits a learner for each group, and gives the models as rows."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 
 import pyarrow as pa
 
@@ -11,24 +10,9 @@ from dbmine.core.plans import Algorithm, Query, Run, Shape
 from dbmine.core.tables import refuse_clashes
 from dbmine.kernels import blas
 from dbmine.learning.dataset import Dataset
-from dbmine.learning.problem import ROWS, Problem
+from dbmine.learning.problem import ROWS, Problem, Tally
 from dbmine.models import format
 from dbmine.models.form import Fitted
-
-
-@dataclass(frozen=True)
-class Tally:
-    """The template sql/tallies/<name>.sql over `training`. It gets the context `shared_context` too."""
-
-    name: str
-    columns: tuple[str, ...]
-    context: Mapping[str, object] = field(default_factory=dict)
-
-
-def shared_context(problem: Problem) -> dict[str, object]:
-    features = problem.features
-    names = {"numbers": features.number_names, "categories": features.category_names}
-    return {**names, "has_classes": features.has_classes, "is_weighted": problem.weight is not None}
 
 
 def rows_run(problem: Problem, algorithm: Algorithm, shape: Shape) -> Run:
@@ -42,10 +26,13 @@ def rows_run(problem: Problem, algorithm: Algorithm, shape: Shape) -> Run:
 
 
 def training_run(problem: Problem, fit: Callable[[Dataset], Fitted], opening: Sequence[Tally] | None) -> Run:
-    """With an `opening`, SQL makes those tallies and a census, and the rows are only the reserve."""
+    """With an `opening`, SQL makes those tallies and a census, and the rows are only the reserve.
+
+    In a warehouse nothing is fed: the algorithm asks for the census, and then for what else the learner needs.
+    """
     refuse_clashes(problem.groups, format.COLUMNS, "rename it")
-    tallies = [] if opening is None else [*_census(problem), *opening]
-    queries = {t.name: Query(f"tallies/{t.name}.sql", {**shared_context(problem), **t.context}) for t in tallies}
+    tallies = [] if opening is None or problem.source.is_remote else [*_census(problem), *opening]
+    queries = {t.name: Query(f"tallies/{t.name}.sql", {**problem.context, **t.context}) for t in tallies}
     context = {"problem": problem, "format": format.FORMAT, "tallies": queries}
     rows = {ROWS: problem.fed}
     return Run(
@@ -72,6 +59,7 @@ def _census(problem: Problem) -> list[Tally]:
 
 def _train(problem: Problem, fit: Callable[[Dataset], Fitted], opening: Sequence[Tally] | None, job: Job) -> pa.Table:
     from dbmine.learning.encoding import encoded
+    from dbmine.learning.remote_census import remote_datasets
     from dbmine.learning.tallied import tallied
 
     def trained(data: Dataset, fed: int) -> format.Trained:
@@ -80,6 +68,8 @@ def _train(problem: Problem, fit: Callable[[Dataset], Fitted], opening: Sequence
         return format.Trained(fitted, data.class_counts[: len(data.schema.classes)], used, fed - used)
 
     with blas.single_threaded():
+        if job.is_remote:
+            return format.written([trained(*group) for group in remote_datasets(job, problem, opening or ())])
         if opening is not None and not job.rows(ROWS).count:
             return format.written([trained(*tallied(job, problem, [tally.name for tally in opening]))])
         with encoded(job, problem, job.rows(ROWS)) as rows:

@@ -1,5 +1,5 @@
 {# A run over the CTE `training`: a problem's `target`, `weight`, numbers x1, x2... and categories c1, c2...
-   A row that cannot be learned from has a NULL target. #}
+   A row that cannot be learned from has a NULL target. For the raw columns, see fragments/training.sql. #}
 {% extends "engine/run.sql" %}
 {% from "fragments/values.sql" import fed_category, number, refuse, weight_of %}
 
@@ -29,6 +29,10 @@ training AS NOT MATERIALIZED (
         {%- for column in features.categories %},
         {{ fed_category(column) }} AS c{{ loop.index }}
         {%- endfor %}
+        {%- if problem.source.is_remote %},
+        {{ features.target.sql }} AS raw_target
+        {%- for column in features.categories %}, {{ column.sql }} AS raw_c{{ loop.index }}{% endfor %}
+        {%- endif %}
         {%- for name, expression in problem.keys.items() %},
         {{ expression }} AS {{ name }}
         {%- endfor +%}

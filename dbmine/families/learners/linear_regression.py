@@ -6,8 +6,7 @@ from dbmine.core.parameters import Range
 from dbmine.families.learners.regression import L2
 from dbmine.learning.dataset import Dataset
 from dbmine.learning.learner import learner
-from dbmine.learning.problem import Problem
-from dbmine.learning.training import Tally
+from dbmine.learning.problem import Problem, Tally
 from dbmine.models.form import Fitted
 from dbmine.models.forms.linear.terms import HIGHEST_DEGREE
 

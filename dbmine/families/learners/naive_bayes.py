@@ -2,10 +2,10 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from dbmine.core.parameters import Range
+from dbmine.families.learners.bayes import NUMBERS_AT_ONCE
 from dbmine.learning.dataset import Dataset
 from dbmine.learning.learner import learner
-from dbmine.learning.problem import Problem
-from dbmine.learning.training import Tally
+from dbmine.learning.problem import Problem, Tally
 from dbmine.models.form import Fitted
 
 # Beyond this many columns, DuckDB takes longer to plan the tallies than Python to make them.
@@ -13,13 +13,16 @@ _WIDEST_IN_SQL = 100
 
 
 def _opening(problem: Problem, _options: Mapping[str, Any]) -> list[Tally] | None:
+    if problem.source.is_remote:
+        names = problem.features.number_names[:NUMBERS_AT_ONCE]
+        return [Tally("moments", context={"names": names}, width=3 * len(names))] if names else []
     if len(problem.features.columns) > _WIDEST_IN_SQL:
         return None
     moments = Tally("class_moments", ("name", "label", "center", "weight", "shifted", "squares"))
     return [moments] if problem.features.numbers else []
 
 
-@learner(classifies=True, opening=_opening)
+@learner(classifies=True, opening=_opening, pushes_down=True)
 def naive_bayes(
     data: Dataset,
     *,

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dbmine.core.errors import DbmineError
+from dbmine.families.learners.bayes import NUMBERS_AT_ONCE
 from dbmine.learning.blocks import Block
 from dbmine.learning.dataset import Dataset
-from dbmine.learning.tallied import places
+from dbmine.learning.remote import RemoteRows
+from dbmine.learning.tallied import matrix, places
 from dbmine.models.form import Floats
 from dbmine.tallies.numbers import LEAST_SQUARE, TOO_LARGE, TOO_SMALL
 
@@ -27,11 +29,12 @@ class Moments:
 
 def class_moments(data: Dataset) -> Moments:
     with np.errstate(all="ignore"):
-        centers, sums = _from_tally(data) if data.tallies else _from_rows(data, None)
+        centers, sums = _sums(data, None)
         moments, is_rough = _moments(centers, sums)
-        if is_rough:
-            centers, sums = _from_rows(data, moments.means[:, -1].copy())
-            moments, _ = _moments(centers, sums)
+        for _ in range(2):  # the first mean of equal values may miss them by a rounding error
+            if is_rough:
+                centers, sums = _sums(data, moments.means[:, -1].copy())
+                moments, is_rough = _moments(centers, sums)
     if not np.isfinite(moments.variances).all() or (sums[..., 2].sum(axis=1) < LEAST_SQUARE).any():
         for column, own in zip(data.schema.features.numbers, sums, strict=True):
             if not np.isfinite(own).all():
@@ -48,6 +51,28 @@ def _moments(centers: Floats, sums: Floats) -> tuple[Moments, bool]:
     spread = np.maximum(squares - shifted * offsets, 0)
     is_rough = (spread[:, -1] < _LEAST_SPREAD * squares[:, -1]).any()
     return Moments(weights, centers[:, None] + offsets, spread / divisors), is_rough
+
+
+def _sums(data: Dataset, centers: Floats | None) -> tuple[Floats, Floats]:
+    if data.remote:
+        return _from_warehouse(data, data.remote, centers)
+    return _from_tally(data) if data.tallies and centers is None else _from_rows(data, centers)
+
+
+def _from_warehouse(data: Dataset, remote: RemoteRows, centers: Floats | None) -> tuple[Floats, Floats]:
+    names, template = data.schema.features.number_names, "learning/remote/moments.sql"
+    about = remote.centers if centers is None else dict(zip(names, centers.tolist(), strict=True))
+    sums = np.zeros((len(data.schema.classes), len(names), 3))
+    for start in range(0, len(names), NUMBERS_AT_ONCE):
+        own = slice(start, start + NUMBERS_AT_ONCE)
+        if centers is None:
+            tally = remote.shared(template, {"names": names[own]}) if start else data.tallies["moments"]
+        else:
+            tally = remote.fetch(template, {"names": names[own], "centers": about})
+        tally = tally.filter(tally["is_usable"])
+        found = matrix(tally["moments"]).reshape(len(tally), -1, 3)
+        np.add.at(sums[:, own], places(tally["label"], data.schema.classes), np.where(found[..., :1] > 0, found, 0))
+    return np.array([about[name] for name in names]), sums.transpose(1, 0, 2) * data.class_weights[:, None]
 
 
 def _from_tally(data: Dataset) -> tuple[Floats, Floats]:

@@ -16,7 +16,7 @@ from dbmine.kernels.regression.rows import typical_values
 from dbmine.kernels.regression.solving import Numbers, accumulate
 from dbmine.learning.blocks import Block
 from dbmine.learning.dataset import Dataset
-from dbmine.learning.tallied import places
+from dbmine.learning.tallied import matrix, places
 from dbmine.models.form import Floats
 from dbmine.models.forms.linear.terms import Terms
 from dbmine.tallies.numbers import TOO_LARGE, TOO_SMALL
@@ -104,12 +104,12 @@ def from_tally(data: Dataset, terms: Terms) -> Products:
     cells, names = data.tallies["cross_products"], data.schema.features.category_names
     rows = cells["row_count"].to_numpy()
     lacking = [cells[name].is_null().to_numpy() * rows for name in names]
-    gaps = np.column_stack([rows[:, None] - _matrix(cells["present"])[:, :-1], *lacking])
+    gaps = np.column_stack([rows[:, None] - matrix(cells["present"])[:, :-1], *lacking])
     is_complete = ~gaps.any(axis=1)
     dropped = int(rows[~is_complete].sum())
     warnings = [gap_warning(data, dropped, gaps.sum(axis=0))] if dropped else []
     cells = cells.filter(pa.array(is_complete))
-    products, numeric = _matrix(cells["products"]), np.array([*range(terms.dense), terms.count])
+    products, numeric = matrix(cells["products"]), np.array([*range(terms.dense), terms.count])
     down, across = np.tril_indices(len(numeric))
     sums, totals = np.zeros((terms.count + 1, terms.count + 1)), products[:, across == 0]
     levels = zip(names, data.schema.levels, terms.starts, strict=False)
@@ -129,8 +129,3 @@ def _added(total: tuple[Numbers, int] | None, more: tuple[Numbers, int] | None) 
         return total or more
     accumulate(total[0].ravel(), more[0].ravel())
     return total[0], total[1] + more[1]
-
-
-def _matrix(lists: pa.ChunkedArray) -> Numbers:
-    values: Numbers = lists.combine_chunks().flatten().to_numpy(zero_copy_only=False)
-    return values.reshape(len(lists), -1)
