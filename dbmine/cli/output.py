@@ -1,6 +1,5 @@
 """Writes a result as a table, CSV, JSON or Parquet."""
 
-import contextlib
 import itertools
 import re
 import shutil
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import duckdb
 
+from dbmine.core.drafts import draft_of
 from dbmine.core.errors import DbmineError
 from dbmine.core.templates import identifier, literal
 
@@ -46,21 +46,16 @@ class Output:
         if self.format == "table" and self.path is None and sys.stdout.isatty():
             rows.project(_cells(rows, _screen_cell)).show(max_rows=_ROWS_ON_SCREEN, max_col_width=60)
             return
-        # A failure half way must leave an existing file as it was.
-        in_place = self.path is not None and (self.path.is_file() or not self.path.exists())
-        target = self.path.resolve() if self.path and in_place else None
-        with tempfile.TemporaryDirectory(prefix=".dbmine-", dir=target and target.parent) as folder:
+        sys.stdout.flush()
+        if self.path:
+            with draft_of(self.path) as draft:
+                self._save(rows, draft)
+            return
+        with tempfile.TemporaryDirectory(prefix="dbmine-") as folder:
             draft = Path(folder) / "result"
             self._save(rows, draft)
-            if target:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(target)
-                return
-            sys.stdout.flush()
-            opened = self.path.open("wb") if self.path else contextlib.nullcontext(sys.stdout.buffer)
-            with draft.open("rb") as saved, opened as stream:
-                shutil.copyfileobj(saved, stream)
+            with draft.open("rb") as saved:
+                shutil.copyfileobj(saved, sys.stdout.buffer)
 
     def _save(self, rows: duckdb.DuckDBPyRelation, path: Path) -> None:
         if self.format == "table":
