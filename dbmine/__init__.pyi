@@ -2510,6 +2510,27 @@ def pca(
     con: DuckDBPyConnection | None = None,
 ) -> Any: ...
 
+def read(
+    source: SourceLike,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    *,
+    con: DuckDBPyConnection | None = None,
+) -> DuckDBPyRelation:
+    r"""Give a source's rows as every other function reads them.
+
+    Arguments:
+        source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
+        columns: The columns to give, in this order. By default, all.
+        exclude: Columns to leave out.
+
+    Returns:
+        The source's rows and columns.
+
+    Example:
+        FROM dbmine.read('customers')
+    """
+
 def sample(
     source: SourceLike,
     size: int | None = None,

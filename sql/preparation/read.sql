@@ -1,0 +1,1 @@
+SELECT {{ columns | map(attribute="sql") | join(", ") }} FROM {{ source.sql }}
