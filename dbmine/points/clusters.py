@@ -117,15 +117,20 @@ Clusterer: TypeAlias = Callable[["Points"], Clusters]
 def clustered(space: Space, clusterer: Clusterer, output: str, prefix: str, rows: Shape = ROWS) -> Plan:
     """The plan of one of the `Output`s. The clusterer is called for each group that has points."""
     if output == "model":
-        refuse_clashes(space.groups, format.COLUMNS, "rename it")
-        features = features_of(space)
-        context = {"features": features, "format": format.FORMAT}
-        algorithm = functools.partial(_models, space, clusterer, features)
-        return plans.points_plan(space, algorithm, format.WRITTEN, "points/model.sql", context)
+        algorithm = functools.partial(_models, space, clusterer)
+        return plans.points_plan(space, algorithm, format.WRITTEN, "points/model.sql", model_context(space))
     if output == "centers":
-        outputs = around_centre(space, prefix, ["cluster", "count", "diameter"], ["description"])
-        return tabulated(space, functools.partial(_centres, clusterer), CENTRES, outputs)
+        return tabulated(space, functools.partial(_centres, clusterer), CENTRES, centre_columns(space, prefix))
     return plans.beside_rows(space, functools.partial(_rows, space, clusterer, rows), rows, prefix)
+
+
+def model_context(space: Space) -> dict[str, object]:
+    refuse_clashes(space.groups, format.COLUMNS, "rename it")
+    return {"features": features_of(space), "format": format.FORMAT}
+
+
+def centre_columns(space: Space, prefix: str) -> dict[str, str]:
+    return around_centre(space, prefix, ["cluster", "count", "diameter"], ["description"])
 
 
 def features_of(space: Space) -> Features:
@@ -186,28 +191,37 @@ def around_centre(space: Space, prefix: str, first: Sequence[str], last: Sequenc
     return before | centres | after
 
 
-def _models(space: Space, clusterer: Clusterer, features: Features, job: Job) -> pa.Table:
-    from dbmine.models.forms.exemplars import Nearest
+def _models(space: Space, clusterer: Clusterer, job: Job) -> pa.Table:
     from dbmine.points.loading import loaded
 
-    def trained(points: "Points", size: int) -> format.Trained:
-        if not points.count:
-            raise DbmineError(f"no row of {space.source.label} has a value in the columns that are used")
+    def model(points: "Points", size: int) -> format.Trained:
+        require_points(points)
         clusters = clusterer(points)
-        counts = clusters.counts()
-        model = clusters.model or Exemplars.of_all(points, clusters.labels)
-        noise = points.count - int(counts.sum())
-        has_noise = noise or clusters.has_noise or (isinstance(model, Exemplars) and model.reach < np.inf)
-        classes = tuple(map(str, range(-bool(has_noise), len(counts))))
-        schema = Schema(features, classes, points.levels)
-        if isinstance(model, Exemplars):
-            job.require(4 * model.points.nbytes, "the model", _SMALLER_MODEL)
-            places = model.labels.astype(np.int64) + bool(has_noise)
-            form: Form = Nearest(schema, points.scaling, points.metric, model.points, places, model.reach)
-        else:
-            form = model(schema)
-        fitted = Fitted(form, {"clusters": len(counts), **clusters.statistics}, clusters.warnings)
-        return format.Trained(fitted, np.append([noise] * bool(has_noise), counts), points.count, size - points.count)
+        return trained(points, size, clusters, clusters.counts())
 
     with blas.single_threaded():
-        return format.written([trained(group.points, group.size) for group in loaded(job, space).groups()])
+        return format.written([model(group.points, group.size) for group in loaded(job, space).groups()])
+
+
+def require_points(points: "Points") -> None:
+    if not points.count:
+        raise DbmineError(f"no row of {points.space.source.label} has a value in the columns that are used")
+
+
+def trained(points: "Points", size: int, clusters: Clusters, counts: NDArray[np.int64]) -> format.Trained:
+    """The model of a group that has `size` rows, and clusters of these `counts`."""
+    from dbmine.models.forms.exemplars import Nearest
+
+    model = clusters.model or Exemplars.of_all(points, clusters.labels)
+    noise = points.count - int(counts.sum())
+    has_noise = noise or clusters.has_noise or (isinstance(model, Exemplars) and model.reach < np.inf)
+    classes = tuple(map(str, range(-bool(has_noise), len(counts))))
+    schema = Schema(features_of(points.space), classes, points.levels)
+    if isinstance(model, Exemplars):
+        points.job.require(4 * model.points.nbytes, "the model", _SMALLER_MODEL)
+        places = model.labels.astype(np.int64) + bool(has_noise)
+        form: Form = Nearest(schema, points.scaling, points.metric, model.points, places, model.reach)
+    else:
+        form = model(schema)
+    fitted = Fitted(form, {"clusters": len(counts), **clusters.statistics}, clusters.warnings)
+    return format.Trained(fitted, np.append([noise] * bool(has_noise), counts), points.count, size - points.count)

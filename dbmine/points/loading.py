@@ -14,7 +14,7 @@ from dbmine.models.lookup import Lookup
 from dbmine.points.plans import COHORT, IS_HISTORY, RANK, TAG, axis_names
 from dbmine.points.points import Points, Tagged
 from dbmine.points.space import Space
-from dbmine.proximity.matrix import Ints, Matrix, Writer
+from dbmine.proximity.matrix import Extent, Ints, Matrix, Writer
 from dbmine.tallies.labels import level_order
 from dbmine.transforms.positions import FEED, POSITION, column_reader
 
@@ -164,17 +164,25 @@ def _ordered(job: Job, rows: Rows, sizes: Ints, slots: Ints | None) -> Ints:
     return slots
 
 
+def possible_counters(space: Space, count: int, extent: Extent) -> list[int]:
+    """The places of the numbers that are row counters if all their values differ."""
+    return [
+        place
+        for place, column in enumerate(space.numbers if len(space.columns) > 1 else ())
+        if column in space.suspects
+        and column.is_integer
+        and screening.may_be_counter(column, count, extent.greatest[place] - extent.least[place] + 1)
+    ]
+
+
 def _refuse_identifiers(space: Space, matrix: Matrix, levels: list[tuple[tuple[str, ...], int]]) -> None:
     found = [
         column
         for column, (texts, present) in zip(space.categories, levels, strict=True)
         if screening.is_mostly_unique(len(texts), present)
     ]
-    _, _, least, greatest = matrix.extent
-    for place, column in enumerate(space.numbers if len(space.columns) > 1 else ()):
-        span = greatest[place] - least[place] + 1
-        if column in space.suspects and column.is_integer and screening.may_be_counter(column, matrix.count, span):
-            first = matrix.part(0, min(matrix.count, screening.ROWS_COMPARED))
-            if screening.all_differ([block[:, place].copy() for _, block in first.blocks()]):
-                found.append(column)
+    first = matrix.part(0, min(matrix.count, screening.ROWS_COMPARED))
+    for place in possible_counters(space, matrix.count, matrix.extent):
+        if screening.all_differ([block[:, place].copy() for _, block in first.blocks()]):
+            found.append(space.numbers[place])
     screening.refuse_identifiers([column for column in space.suspects if column in found], space.excluded)

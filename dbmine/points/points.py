@@ -45,7 +45,13 @@ class Points:
 
     @classmethod
     def of(cls, space: Space, levels: tuple[tuple[str, ...], ...], rows: Matrix) -> "Points":
-        raw, is_placed = _without_blanks(_checked(space, rows))
+        return cls.placed(space, levels, *_without_blanks(checked(space, rows)))
+
+    @classmethod
+    def placed(
+        cls, space: Space, levels: tuple[tuple[str, ...], ...], raw: Matrix, is_placed: NDArray[np.bool_] | None = None
+    ) -> "Points":
+        """Of rows that are `checked`, and all have a value."""
         terms = np.array([_term(space, column) for column in space.axes], np.int8)
         weights = np.array([space.weights.get(column, 1.0) for column in space.axes]) * (raw.extent.counts > 0)
         metric = Metric(TOTALS[space.metric], float(space.power), terms, weights, raw.has_gaps)
@@ -58,7 +64,7 @@ class Points:
 
     def alike(self, rows: Matrix) -> "Points":
         """Other rows on the scale of these. From now on the metric of both allows for the gaps of either."""
-        raw, is_placed = _without_blanks(_checked(self.space, rows))
+        raw, is_placed = _without_blanks(checked(self.space, rows))
         ends = np.abs(self.scaling.apply(np.array([raw.extent.least, raw.extent.greatest])))
         for axis in np.flatnonzero((ends > _LARGEST).any(axis=0))[:1]:
             raise DbmineError(f'column "{self.space.axes[axis].name}" {TOO_LARGE}')
@@ -131,7 +137,7 @@ def _ladder(raw: Matrix, column: Column, place: int) -> Floats:
     return values[:-1] if len(values) > 1 else np.zeros(1)
 
 
-def _checked(space: Space, rows: Matrix) -> Matrix:
+def checked(space: Space, rows: Matrix) -> Matrix:
     _, _, least, greatest = rows.extent
     for column, low, high in zip(space.numbers, least.tolist(), greatest.tolist(), strict=False):
         if math.isinf(largest := max(-low, high)):

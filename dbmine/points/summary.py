@@ -1,5 +1,7 @@
 """Sums each cluster up: its centre, its diameter, and what sets it apart."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -24,21 +26,25 @@ def summary(points: Points, labels: NDArray[np.signedinteger], counts: Ints, cen
         own = members.part(ends[cluster] - int(counts[cluster]), ends[cluster])
         shares = _shares(points, own)
         middle = np.array([*own.extent.means[:width], *(s.argmax() if s.any() else np.nan for s in shares)])
-        centre = (middle if centres is None else centres[cluster]).tolist()
-        rows.append(
-            {
-                "cluster": cluster,
-                "count": own.count,
-                "diameter": diameter(points.metric, points.scaling.of(own), points.scaling.apply(middle[None])[0]),
-                "numbers": [None if np.isnan(value) else value for value in centre[:width]],
-                "categories": [
-                    None if np.isnan(c) else texts[int(c)]
-                    for texts, c in zip(points.levels, centre[width:], strict=True)
-                ],
-                "description": _description(points, middle, shares, overall),
-            }
-        )
+        across = diameter(points.metric, points.scaling.of(own), points.scaling.apply(middle[None])[0])
+        row = centre_row(points, middle, None if centres is None else centres[cluster], shares, overall)
+        rows.append({"cluster": cluster, "count": own.count, "diameter": across, **row})
     return table_of(rows, CENTRES)
+
+
+def centre_row(
+    points: Points, middle: Floats, centre: Floats | None, shares: Sequence[Floats] = (), overall: Sequence[Floats] = ()
+) -> dict[str, object]:
+    """A cluster's centre, which by default is the `middle` of its members, and its description."""
+    values, width = (middle if centre is None else centre).tolist(), len(points.space.numbers)
+    return {
+        "numbers": [None if np.isnan(value) else value for value in values[:width]],
+        "categories": [
+            None if np.isnan(code) else texts[int(code)]
+            for texts, code in zip(points.levels, values[width:], strict=True)
+        ],
+        "description": _description(points, middle, shares, overall),
+    }
 
 
 def _shares(points: Points, rows: Matrix) -> list[Floats]:
@@ -46,7 +52,7 @@ def _shares(points: Points, rows: Matrix) -> list[Floats]:
     return [counts / max(counts.sum(), 1) for counts in points.count_levels(rows)]
 
 
-def _description(points: Points, middle: Floats, shares: list[Floats], overall: list[Floats]) -> str:
+def _description(points: Points, middle: Floats, shares: Sequence[Floats], overall: Sequence[Floats]) -> str:
     width, means = len(points.space.numbers), points.raw.extent.means
     with np.errstate(invalid="ignore", divide="ignore"):
         departures = np.nan_to_num(np.abs(middle - means) / points.raw.deviations[1], posinf=0)

@@ -32,6 +32,24 @@ class Extent(NamedTuple):
     least: Floats
     greatest: Floats
 
+    @classmethod
+    def of(cls, parts: Floats) -> "Extent":
+        """Each part has the columns' counts, sums, least and greatest values."""
+        counts = parts[:, 0].sum(axis=0)
+        with np.errstate(invalid="ignore", over="ignore"):
+            least, greatest = np.where(counts > 0, [parts[:, 2].min(axis=0), parts[:, 3].max(axis=0)], np.nan)
+            return cls(counts, np.clip(parts[:, 1].sum(axis=0) / counts, least, greatest), least, greatest)
+
+    @property
+    def units(self) -> Floats:
+        """In which tiny values have squares."""
+        return np.where(self.greatest - self.least > 1e-300, self.greatest - self.least, 1)
+
+    def deviations(self, sums: Floats) -> tuple[Floats, Floats]:
+        """From the sums of the departures' magnitudes and of their squares, in `units`."""
+        magnitudes, squares = sums / np.maximum(self.counts, 1)
+        return magnitudes * self.units, np.sqrt(squares) * self.units
+
 
 @dataclass(eq=False)
 class Matrix:
@@ -120,21 +138,15 @@ class Matrix:
     def extent(self) -> Extent:
         from dbmine.kernels.matrices import survey
 
-        found = np.array(self.map(lambda _, block: survey(block)) or [survey(np.empty((0, self.width)))])
-        counts = found[:, 0].sum(axis=0)
-        with np.errstate(invalid="ignore", over="ignore"):
-            least, greatest = np.where(counts > 0, [found[:, 2].min(axis=0), found[:, 3].max(axis=0)], np.nan)
-            return Extent(counts, np.clip(found[:, 1].sum(axis=0) / counts, least, greatest), least, greatest)
+        return Extent.of(np.array(self.map(lambda _, block: survey(block)) or [survey(np.empty((0, self.width)))]))
 
     @functools.cached_property
     def deviations(self) -> tuple[Floats, Floats]:
         """Of each column: the mean absolute deviation, and the standard deviation of the population."""
         from dbmine.kernels.matrices import deviations
 
-        counts, means, least, greatest = self.extent
-        ranges = np.where(greatest - least > 1e-300, greatest - least, 1)  # in which tiny values have squares
-        sums = np.sum(self.map(lambda _, block: deviations(block, means, 1 / ranges)), axis=0) / np.maximum(counts, 1)
-        return sums[0] * ranges, np.sqrt(sums[1]) * ranges
+        means, factors = self.extent.means, 1 / self.extent.units
+        return self.extent.deviations(np.sum(self.map(lambda _, block: deviations(block, means, factors)), axis=0))
 
     @property
     def has_gaps(self) -> bool:

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dbmine.families.clusters.centres import seeding
 from dbmine.families.clusters.centres.ground import Ground
 from dbmine.families.clusters.centres.links import Links
 from dbmine.families.clusters.centres.lloyd import Lloyd
+from dbmine.families.clusters.centres.rounds import Rounds
 from dbmine.points.clusters import Clusters, Exemplars, Labels, renumber
 from dbmine.points.points import Points
 from dbmine.points.shortages import TooFewPointsError
@@ -28,10 +30,17 @@ class Partition:
     is_settled: bool  # whether the centres are their points' means and modes
     warnings: tuple[str, ...]
 
+    @classmethod
+    def of(cls, run: Rounds, labels: Labels, max_iterations: int) -> "Partition":
+        return cls(run.centres, labels, run.cost, run.rounds, run.is_settled, _warnings(run, max_iterations))
+
     def clusters(self, points: Points, *, keeps_order: bool = False, **statistics: float) -> Clusters:
         """It renumbers the labels in place, unless it `keeps_order`."""
         k = len(self.centres)
-        former = np.arange(k) if keeps_order else renumber(self.labels, k)
+        return self.numbered(points, np.arange(k) if keeps_order else renumber(self.labels, k), **statistics)
+
+    def numbered(self, points: Points, former: NDArray[np.intp], **statistics: float) -> Clusters:
+        """`former` has each cluster's place among the centres."""
         centres = np.where(points.raw.extent.counts > 0, points.scaling.undo(self.centres[former]), np.nan)
         model = Exemplars(self.centres, np.argsort(former))
         statistics = {"cost" if points.levels else "sse": self.cost, "iterations": self.rounds, **statistics}
@@ -67,22 +76,23 @@ def fitted(
 
         begin = Units(links, points, k).begin
 
-    def least_move(tolerance: float) -> float:
-        return tolerance * float(np.mean(_spreads(points) ** 2)) if tolerance and ground.numbers else 0.0
-
-    def run(ground: Ground, number: int, least_move: float) -> Lloyd:
+    def run(ground: Ground, number: int, least: float) -> Lloyd:
         chance = np.random.default_rng([seed, number])
         start = seeding.METHODS[init](ground, k, chance) if isinstance(init, str) else ground.filled(init)
         if len(start) < k:
             raise TooFewPointsError(len(start), k)
-        return begin(ground, start).run(max_iterations, least_move)
+        return begin(ground, start).run(max_iterations, least)
 
     job.report("moving the centres")
+    last = least_move(points, tolerance)
     if restarts == 1:
-        best = run(ground, 0, least_move(tolerance))
+        best = run(ground, 0, last)
     else:
         is_side_by_side = rows.array is not None and not links and rows.count * rows.width in _SIDE_BY_SIDE
-        loose, trials = least_move(max(tolerance, _TRIAL_TOLERANCE)), _serial(ground) if is_side_by_side else ground
+        loose, trials = (
+            least_move(points, max(tolerance, _TRIAL_TOLERANCE)),
+            _serial(ground) if is_side_by_side else ground,
+        )
 
         def trial(number: int) -> tuple[float, Callable[[Ground], Lloyd]]:
             job.report(f"run {number + 1} of {restarts}")
@@ -92,10 +102,12 @@ def fitted(
         found = job.map(trial, range(restarts)) if is_side_by_side else [*map(trial, range(restarts))]
         lowest = min(cost for cost, _ in found)
         best = next(sequel for cost, sequel in found if cost <= lowest * (1 + 1e-12))(ground)
-        best.run(max_iterations, least_move(tolerance))
-    return Partition(
-        best.centres, best.labels(), best.cost, best.rounds, best.is_settled, _warnings(best, max_iterations)
-    )
+        best.run(max_iterations, last)
+    return Partition.of(best, best.labels(), max_iterations)
+
+
+def least_move(points: Points, tolerance: float) -> float:
+    return tolerance * float(np.mean(_spreads(points) ** 2)) if tolerance and points.space.numbers else 0.0
 
 
 def weigh_categories(points: Points, gamma: float | None) -> float:
@@ -119,7 +131,7 @@ def _serial(ground: Ground) -> Ground:
     return serial
 
 
-def _warnings(lloyd: Lloyd, max_iterations: int) -> tuple[str, ...]:
-    if lloyd.is_settled or lloyd.rounds < max_iterations:
+def _warnings(run: Rounds, max_iterations: int) -> tuple[str, ...]:
+    if run.is_settled or run.rounds < max_iterations:
         return ()
     return (f"no convergence: rows still changed clusters in iteration {max_iterations:,}; raise max_iterations",)

@@ -1,67 +1,39 @@
-"""Lloyd's rounds: each point goes to its nearest centre, and each centre to the middle of its points.
-
-Lloyd, "Least squares quantization in PCM" (1982). With categories the middle is the mode, as in Huang, "Extensions to
-the k-means algorithm for clustering large data sets with categorical values" (1998).
-"""
+"""Lloyd's rounds over points that are here. Each keeps its label, and bounds that spare it most centres."""
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 
 from dbmine.families.clusters.centres.ground import Ground, Notes
+from dbmine.families.clusters.centres.rounds import Rounds
 from dbmine.kernels.centres import tallies
 from dbmine.kernels.centres.assignment import add_drift, reassign
 from dbmine.kernels.centres.costs import EXTRA_ROWS, fill_tiles, own_costs
 from dbmine.kernels.lanes import LANES
 from dbmine.points.clusters import Labels
-from dbmine.points.shortages import TooFewPointsError
 from dbmine.proximity.matrix import Ints
 from dbmine.proximity.metric import Floats
 
 _MOST_TEAMS = 64
-_ROUNDING = 1e-18  # of a cluster's mean cost
 
 
-class Lloyd:
+class Lloyd(Rounds):
     def __init__(self, ground: Ground, start: Floats, rounds: int = 0) -> None:
-        self.ground, self.centres = ground, start.copy()
-        self.rounds, self.is_settled, self.cost = rounds, False, np.inf
+        super().__init__(ground, start, rounds)
         k, count, width = len(start), ground.rows.count, ground.rows.width
         self._members, self._teams = _teams(ground, start)
         team_count = int(self._teams.max()) + 1
         self._labels = Notes(ground.job, count, np.int32)
         self._margins = Notes(ground.job, count, np.float32, team_count)
         self._tiles = np.empty((len(self._members) // LANES, width + EXTRA_ROWS, LANES))
-        self._drift, self._moves = np.zeros((k, team_count)), np.zeros(k)
+        self._drift = np.zeros((k, team_count))
         self._tallies = np.zeros((len(ground.shares), k, ground.starts[-1]))
-        self._empty = 0
-
-    def run(self, most_rounds: int, least_move: float) -> "Lloyd":
-        """Until no point moves, or the centres' squared moves add up to no more than `least_move`."""
-        self._assign(is_first=True)
-        while self.rounds < most_rounds:
-            self.rounds += 1
-            for label in np.flatnonzero(self.counts == 0).tolist() if self._empty else ():
-                self._refill(label)
-            move = self._recentre()
-            moved = self._assign(is_first=False)
-            if self._empty:
-                continue
-            if not moved and self._recount():
-                self.is_settled = True
-                return self
-            if moved and move <= least_move:
-                break
-        self._recount()
-        return self
+        self.tally = self._tallies[0]
 
     def sequel(self) -> "functools.partial[Lloyd]":
         """What goes on from here on a ground, and holds none of this run's memory. A last round is run again."""
         return functools.partial(Lloyd, start=self.centres, rounds=self.rounds - self.is_settled)
-
-    @property
-    def counts(self) -> Floats:
-        return self._tallies[0, :, tallies.COUNT]
 
     def labels(self) -> Labels:
         labels = np.empty(self.ground.rows.count, np.min_scalar_type(-len(self.centres) - 1))
@@ -86,12 +58,12 @@ class Lloyd:
         return moved
 
     def _recentre(self) -> float:
-        move = tallies.recentre(self._tallies[0], self.ground.measure, self.ground.starts, self.centres, self._moves)
+        move = super()._recentre()
         add_drift(self._moves, self._teams, self._drift)
         return move
 
     def _recount(self) -> bool:
-        """Tallies afresh, as a huge value leaves rounding behind when it goes. Says whether the centres stand."""
+        """Tallies afresh, as a huge value leaves rounding behind when it goes."""
         measure, starts = self.ground.measure, self.ground.starts
         self._tallies[:] = 0
 
@@ -100,17 +72,11 @@ class Lloyd:
 
         self.ground.sweep(work)
         tallies.pool(self._tallies)
-        costs = self._tallies[0, :, tallies.COST]
-        self.cost = float(costs.sum())
-        tallies.recentre(self._tallies[0].copy(), measure, starts, self.centres.copy(), self._moves)
-        return bool((self._moves * self.counts <= _ROUNDING * costs).all())
+        return super()._recount()
 
-    def _refill(self, label: int) -> None:
-        """An empty cluster takes the point that is furthest from its centre."""
+    def _furthest(self) -> tuple[float, Callable[[int], None]]:
         cost, row = self.ground.greatest(self._costs_of_free_points)
-        if cost <= 0:
-            raise TooFewPointsError(int(np.count_nonzero(self.counts)), len(self.centres))
-        self._found(label, np.array([row]), -np.inf)
+        return cost, lambda label: self._found(label, np.array([row]), -np.inf)
 
     def _costs_of_free_points(self, span: slice, block: Floats) -> Floats:
         return own_costs(block, self._labels.read(span), self.centres, self.ground.measure)
@@ -118,7 +84,7 @@ class Lloyd:
     def _found(self, label: int, rows: Ints, margin: float) -> None:
         """Starts an empty cluster anew, with its centre on the first of these rows."""
         points, old = self.ground.rows.take(rows), self.centres[label : label + 1].copy()
-        self.centres[label], self._tallies[0, label], self._moves[:] = self.ground.filled(points[0]), 0, 0
+        self.centres[label], self.tally[label], self._moves[:] = self.ground.filled(points[0]), 0, 0
         self._moves[label] = own_costs(old, np.full(1, label, np.int32), self.centres, self.ground.measure)[0]
         add_drift(self._moves, self._teams, self._drift)
         self._place(rows, points, np.full(len(rows), label, np.int32), margin)
@@ -126,7 +92,7 @@ class Lloyd:
     def _place(self, rows: Ints, points: Floats, labels: Labels, margin: float) -> None:
         """With a margin of infinity they stay there, and with minus that they are measured in the next round."""
         for own, sign in ((self._labels.take(rows), -1.0), (labels, 1.0)):
-            tallies.count_in(points, own, sign, self.centres, self.ground.measure, self.ground.starts, self._tallies[0])
+            tallies.count_in(points, own, sign, self.centres, self.ground.measure, self.ground.starts, self.tally)
         self._labels.put(rows, labels)
         self._margins.put(rows, np.full((len(rows), 1), margin, np.float32))
 
