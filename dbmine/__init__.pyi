@@ -1153,6 +1153,7 @@ def regression_metrics(
     con: DuckDBPyConnection | None = None,
 ) -> Any: ...
 
+@overload
 def roc(
     source: SourceLike,
     actual: str,
@@ -1176,6 +1177,7 @@ def roc(
     `classification_metrics`, and must be named if there are more than two classes.
 
     The summary works in bounded memory on any number of rows. The curve needs 48 bytes per different score.
+    From a warehouse it may have a million points in all; round the score to have fewer.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
@@ -1194,6 +1196,18 @@ def roc(
     Example:
         FROM dbmine.roc('scored', 'churned', 'score')
     """
+@overload
+def roc(
+    source: SourceLike | WarehouseTable,
+    actual: str,
+    score: str,
+    *,
+    positive: object | None = None,
+    output: Literal['curve', 'summary'] = 'curve',
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def c45(
     source: SourceLike,

@@ -25,6 +25,9 @@
 {%- endmacro %}
 {# As a subquery's OFFSET, it keeps the columns from being worked out anew at each use. A bare 0 would rule out parallel plans. #}
 {% macro for_computed_once() %}'0'{% endmacro %}
+{# A MAP is a jsonb object here. `map_share` finds a number by its key's text. #}
+{% macro for_map_share(map, key) %}CAST({{ map }} ->> {{ text(key) }} AS float8){% endmacro %}
+{% macro for_map_size(map) %}jsonb_array_length(jsonb_path_query_array({{ map }}, '$.*')){% endmacro %}
 {% macro for_list_extract(list, place) %}{{ item(list, place) }}{% endmacro %}
 {# Equal values keep their mean and have no variance, which the server's own sums miss by a rounding error. #}
 {% macro for_favg(x) %}CASE WHEN min({{ x }}) = max({{ x }}) THEN min({{ x }}) ELSE sum({{ x }}) / count({{ x }}) END{% endmacro %}

@@ -25,6 +25,8 @@ if(typeof({{ x }}) = 'timestamp', unix_micros(CAST({{ x }} AS TIMESTAMP)) / 1e6,
 {% macro for_strlen(x) %}octet_length({{ x }}){% endmacro %}
 {% macro for_list_inner_product(a, b) %}aggregate(zip_with({{ a }}, {{ b }}, (x, y) -> x * y), 0D, (x, y) -> x + y){% endmacro %}
 {% macro for_computed_once() %}0{% endmacro %}
+{% macro for_map_share(map, key) %}try_element_at(CAST({{ map }} AS MAP<STRING, DOUBLE>), {{ text(key) }}){% endmacro %}
+{% macro for_map_size(map) %}cardinality({{ map }}){% endmacro %}
 {% macro for_list_extract(list, place) %}try_element_at({{ list }}, CAST({{ place }} AS INT)){% endmacro %}
 {# Spark's gives a BIGINT. #}
 {% macro for_floor(x) %}if(abs({{ x }}) < 9e18, double(floor({{ x }})), double({{ x }})){% endmacro %}

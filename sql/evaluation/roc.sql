@@ -9,7 +9,12 @@ outcomes AS NOT MATERIALIZED (
         __dbmine_group AS group_id,
         {{ class_of(function, actual) }} AS actual,
         {{ present_number(score) }} AS score,
-        {% if probabilities %}
+        {% if probabilities and run.source.is_remote %}
+        {# Keys are compared as text, since a cast from text could fail. #}
+        {% set is_cast = key_type != actual.type and key_type != "VARCHAR" and (as_numbers or actual.type == "BOOLEAN") %}
+        map_share({{ probabilities.sql }}, {{ "CAST(CAST(%s AS %s) AS %s)" % (actual.sql, "INTEGER" if "BOOLEAN" in (key_type, actual.type) else key_type, key_type) if is_cast else actual.sql }}) AS own_probability,
+        CASE WHEN map_size({{ probabilities.sql }}) = 2 THEN 1 END AS whole,
+        {% elif probabilities %}
         CAST({{ probabilities.sql }}[TRY_CAST({{ actual.sql }} AS {{ key_type }})] AS DOUBLE) AS own_probability,
         CASE WHEN cardinality({{ probabilities.sql }}) = 2 THEN 1 END AS whole,
         {% endif %}

@@ -7,6 +7,13 @@
 crosstabs AS (
 {% include "tallies/crosstabs.sql" %}
 ),
+{% elif run.source.is_remote %}
+pair_cells AS (
+{% include "tallies/pair_cells.sql" %}
+),
+pair_measures AS (
+{% include "tallies/pair_measures.sql" %}
+),
 {% endif %}
 {% endblock %}
 

@@ -21,6 +21,7 @@ from dbmine.families.evaluation.judging.columns import (
     holds_numbers,
 )
 from dbmine.families.evaluation.judging.curve import curve
+from dbmine.families.evaluation.judging.remote_scores import RemoteScores
 from dbmine.families.evaluation.measures.ranking import area_under
 
 SUMMARY = Shape(auc="DOUBLE", positive="VARCHAR", n="BIGINT", n_skipped="BIGINT")
@@ -32,7 +33,7 @@ _PLAIN_TYPES = ("BOOLEAN", "TINYINT", "UTINYINT", "SMALLINT", "INTEGER", "BIGINT
 _ROUNDING = 0.00501
 
 
-@table_function(shapes=[CURVE, SUMMARY])
+@table_function(shapes=[CURVE, SUMMARY], pushes_down=True)
 def roc(
     source: Source,
     actual: Actual,
@@ -55,6 +56,7 @@ def roc(
     `classification_metrics`, and must be named if there are more than two classes.
 
     The summary works in bounded memory on any number of rows. The curve needs 48 bytes per different score.
+    From a warehouse it may have a million points in all; round the score to have fewer.
 
     Returns:
         `threshold`, `fpr`, `tpr`, `precision`, `lift`, `auc`, `positive`, `n`, `n_skipped`: a first row at
@@ -86,11 +88,14 @@ def roc(
         "group_classes": ("group_id", "label", "row_count", "n", "gap", "rest_gap"),
         "classes": (*classes.FEED, "gap", "rest_gap"),
     }
-    reads, trace = distinct(labels, scores, weights, probabilities), functools.partial(_traced, labels, positive, shape)
-    return Run("evaluation/roc.sql", context, source, reads, feeds, trace, shape, groups, scans=2)
+    remote = RemoteScores(labels.type if labels.type in _PLAIN_TYPES else "VARCHAR", weights is not None)
+    reads = distinct(labels, scores, weights, probabilities)
+    trace = functools.partial(_traced, labels, positive, shape, remote)
+    tallied = ("group_classes", "classes")
+    return Run("evaluation/roc.sql", context, source, reads, feeds, trace, shape, groups, scans=2, tallied=tallied)
 
 
-def _traced(actual: Column, named: str | None, shape: Shape, job: Job) -> pa.Table | Deferred:
+def _traced(actual: Column, named: str | None, shape: Shape, remote: RemoteScores, job: Job) -> pa.Table | Deferred:
     from dbmine.families.evaluation.judging.scores import score_tallies
 
     if not job.rows("group_classes").count:
@@ -107,9 +112,11 @@ def _traced(actual: Column, named: str | None, shape: Shape, job: Job) -> pa.Tab
                 f'the classes of column "{actual.name}" are {listing(known.labels)}; '
                 "name the one that a high score stands for in positive"
             )
-    tallies = score_tallies(job, job.rows("scores"), positive)
     n = sum(record["n"] for record in here if record["label"] is not None)
     facts = {"positive": positive, "n": n, "n_skipped": sum(record["row_count"] for record in here) - n}
+    if job.is_remote and shape is SUMMARY:
+        return table_of([{"auc": remote.area(job, positive), **facts}], SUMMARY)
+    tallies = remote.tallies(job, positive) if job.is_remote else score_tallies(job, job.rows("scores"), positive)
     if shape is SUMMARY:
         return table_of([{"auc": area_under(tallies), **facts}], SUMMARY)
     row = table_of([facts], SUMMARY)

@@ -7,6 +7,7 @@ from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Labels, Source
 from dbmine.core.plans import NO_ROWS, Deferred, Plan, Run, Shape
+from dbmine.core.records import fed_records
 from dbmine.core.registry import table_function
 from dbmine.core.tables import Column, Kind, refuse_clashes
 
@@ -102,23 +103,32 @@ def chi_square(
         if (not first or i == 0) and (not second or j == last)
     ]
     names = [f"c{position}" for position in range(1, last + 2)]
-    feed, weight = (
-        ("crosstabs", ["row_count"]) if source.is_remote or len(pairs) <= _MOST_PAIRS_IN_SQL else ("categories", [])
-    )
+    if source.is_remote and output == "cells":
+        feed, fed = "pair_cells", ["i", "j", "x", "y", "observed"]
+    elif source.is_remote:
+        feed, fed = "pair_measures", ["i", "j", "n", "height", "width", "statistic", "least_x", "least_y"]
+    else:
+        feed, fed = ("crosstabs", [*names, "row_count"]) if len(pairs) <= _MOST_PAIRS_IN_SQL else ("categories", names)
 
     def algorithm(job: Job) -> pa.Table | Deferred:
         from dbmine.families.statistics.association import crosstabs, independence
 
-        if not job.rows(feed).count:
+        if not (rows := job.rows(feed)).count:
             return NO_ROWS
-        levels, tables = crosstabs.crosstabs(job, job.rows(feed), chosen, pairs)
+        if feed == "pair_measures":
+            return independence.tests(
+                chosen, pairs, independence.tallied_measures(fed_records(job, feed), pairs), yates
+            )
+        if feed == "pair_cells":
+            levels, tables = crosstabs.tallied_crosstabs(rows.table(), len(chosen), pairs)
+        else:
+            levels, tables = crosstabs.crosstabs(job, rows, chosen, pairs)
         if output == "cells":
             return independence.cells(job, chosen, pairs, levels, tables)
-        return independence.tests(job, chosen, pairs, tables, yates)
+        return independence.tests(chosen, pairs, [independence.measured(job, table) for table in tables], yates)
 
     types = {name: column.type for name, column in (("x_value", first), ("y_value", second)) if column}
-    context = {"names": names, "pairs": pairs, "types": types}
-    feeds = {feed: ("group_id", *names, *weight)}
-    return Run(
-        "statistics/chi_square.sql", context, source, chosen, feeds, algorithm, shape, groups, tallied=("crosstabs",)
-    )
+    firsts, seconds = (sorted(set(side)) for side in zip(*pairs, strict=True))
+    context = {"names": names, "pairs": pairs, "firsts": firsts, "seconds": seconds, "types": types}
+    feeds = {feed: ("group_id", *fed)}
+    return Run("statistics/chi_square.sql", context, source, chosen, feeds, algorithm, shape, groups, tallied=(feed,))

@@ -95,6 +95,22 @@ def crosstabs(
     return levels, tables
 
 
+def tallied_crosstabs(
+    cells: pa.Table, width: int, pairs: Sequence[tuple[int, int]]
+) -> tuple[list[Levels], list[Crosstab]]:
+    """The same, from a warehouse's rows of tallies/pair_cells.sql."""
+    levels = [Levels() for _ in range(width)]
+    (batch,) = cells.sort_by([("i", "ascending"), ("j", "ascending")]).combine_chunks().to_batches()
+    keys = batch["i"].to_numpy() * width + batch["j"].to_numpy()
+
+    def table(i: int, j: int) -> Crosstab:
+        start, stop = keys.searchsorted([i * width + j, i * width + j + 1]).tolist()
+        own = batch[start:stop]
+        return _counted(levels[i].encode(own["x"]), levels[j].encode(own["y"]), own["observed"].to_numpy())
+
+    return levels, [table(i, j) for i, j in pairs]
+
+
 def _chunks(rows: Rows, nbytes: int) -> Iterator[pa.RecordBatch]:
     held: list[pa.RecordBatch] = []
     length = 0

@@ -1,6 +1,7 @@
 """The rows of `chi_square`, from contingency tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,25 +15,55 @@ from dbmine.families.statistics.association.crosstabs import Crosstab, Ints, Lev
 _CELL_BYTES = 120
 
 
-def tests(
-    job: Job, columns: Sequence[Column], pairs: Sequence[tuple[int, int]], tables: Sequence[Crosstab], yates: bool
-) -> pa.Table:
-    def one(table: Crosstab) -> tuple[float, ...]:
-        job.report("testing pairs")
-        return _measured(table) if len(table.counts) else (0, 1, 1, np.nan, np.nan)
+class Measures(NamedTuple):
+    """All that a test needs of a table."""
 
-    n, height, width, plain, min_expected = np.array([one(table) for table in tables]).T
+    n: float = 0
+    height: float = 1  # the number of x's values
+    width: float = 1
+    statistic: float = np.nan  # Pearson's
+    least_x: float = np.nan  # the rows of x's rarest value
+    least_y: float = np.nan
+
+
+def measured(job: Job, table: Crosstab) -> Measures:
+    job.report("testing pairs")
+    if not len(table.counts):
+        return Measures()
+    x_totals, y_totals = np.bincount(table.x, table.counts), np.bincount(table.y, table.counts)
+    n = x_totals.sum()
+    partners = y_totals[table.y]
+    expected = x_totals[table.x] * partners / n
+    # An empty cell adds its expected count. Their sum comes from whole numbers, without listing them.
+    of_empty = (x_totals * (n - np.bincount(table.x, partners))).sum() / n
+    statistic = ((table.counts - expected) ** 2 / expected).sum() + of_empty
+    x_totals, y_totals = x_totals[x_totals > 0], y_totals[y_totals > 0]
+    return Measures(n, len(x_totals), len(y_totals), statistic, x_totals.min(), y_totals.min())
+
+
+def tallied_measures(records: Sequence[Mapping[str, Any]], pairs: Sequence[tuple[int, int]]) -> list[Measures]:
+    """From a warehouse's rows of tallies/pair_measures.sql."""
+    found = {(own["i"], own["j"]): Measures(*(own[name] for name in Measures._fields)) for own in records if own["n"]}
+    return [found.get(pair, Measures()) for pair in pairs]
+
+
+def tests(
+    columns: Sequence[Column], pairs: Sequence[tuple[int, int]], tables: Sequence[Measures], yates: bool
+) -> pa.Table:
+    n, height, width, plain, least_x, least_y = np.array(tables, np.float64).T
     df = (height - 1) * (width - 1)
     statistic = plain.copy()
     if yates:
-        for pair in np.flatnonzero(df == 1).tolist():
-            observed, expected, _ = _dense(tables[pair], np.unique(tables[pair].x), np.unique(tables[pair].y))
-            statistic[pair] = (np.maximum(abs(observed - expected) - 0.5, 0) ** 2 / expected).sum()
+        # All four cells are equally far from what is expected, by a whole number of n-ths.
+        total, x, y = (column[df == 1] for column in (n, least_x, least_y))
+        inverse_expected = total**3 / (x * (total - x) * y * (total - y))
+        distance = np.round(np.sqrt(plain[df == 1] / inverse_expected) * total) / total
+        statistic[df == 1] = np.maximum(distance - 0.5, 0) ** 2 * inverse_expected
     measures = {
         "statistic": statistic,
         "p_value": special.chdtrc(np.maximum(df, 1), statistic),
         "cramers_v": np.minimum(np.sqrt(plain / np.where(df > 0, n * (np.minimum(height, width) - 1), np.nan)), 1),
-        "min_expected": min_expected,
+        "min_expected": least_x * least_y / n,
     }
     names = {"x": [columns[i].name for i, _ in pairs], "y": [columns[j].name for _, j in pairs]}
     counts = {"n": n.astype(np.int64), "df": df.astype(np.int64)}
@@ -70,19 +101,6 @@ def cells(
         }
         parts.append(pa.table(part))
     return pa.concat_tables(parts).combine_chunks()
-
-
-def _measured(table: Crosstab) -> tuple[float, ...]:
-    """The number of rows, of x's values and of y's, Pearson's statistic, and the least expected count."""
-    x_totals, y_totals = np.bincount(table.x, table.counts), np.bincount(table.y, table.counts)
-    n = x_totals.sum()
-    partners = y_totals[table.y]
-    expected = x_totals[table.x] * partners / n
-    # An empty cell adds its expected count. Their sum comes from whole numbers, without listing them.
-    of_empty = (x_totals * (n - np.bincount(table.x, partners))).sum() / n
-    statistic = ((table.counts - expected) ** 2 / expected).sum() + of_empty
-    x_totals, y_totals = x_totals[x_totals > 0], y_totals[y_totals > 0]
-    return n, len(x_totals), len(y_totals), statistic, x_totals.min() * y_totals.min() / n
 
 
 def _dense(table: Crosstab, xs: Ints, ys: Ints) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
