@@ -1514,6 +1514,7 @@ def importance(
         FROM dbmine.importance('churn')
     """
 
+@overload
 def predict(
     model: SourceLike,
     source: SourceLike,
@@ -1531,6 +1532,9 @@ def predict(
     missing value. Each row goes to the model of its group, and gets NULLs if that has none.
 
     A feature that was text in training may come as BOOLEAN or as numbers: true then finds 'yes', and 7.0 finds '007'.
+
+    In a warehouse, the model must be one that `to_sql` can write, and is read from here. Text, BOOLEANs, numbers and
+    times with or without a zone cannot stand for one another there, and there is no `explain`.
 
     Arguments:
         model: The result of a learner, as a table, a CTE, a Parquet file or a SELECT.
@@ -1550,6 +1554,17 @@ def predict(
         WITH churn AS (FROM dbmine.naive_bayes('customers', 'churned', exclude := ['customer_id']))
         FROM dbmine.predict('churn', 'customers')
     """
+@overload
+def predict(
+    model: SourceLike | WarehouseTable,
+    source: SourceLike | WarehouseTable,
+    *,
+    positive: object | None = None,
+    threshold: float | None = None,
+    explain: bool = False,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def rules(
     model: SourceLike,

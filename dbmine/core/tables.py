@@ -130,6 +130,10 @@ class Table:
         """SQL for each column, by name, where a result passes it on."""
         return {column.name: self.originals.get(column.name, column.sql) for column in self.columns}
 
+    @property
+    def types(self) -> dict[str, str]:
+        return {column.name: column.type for column in self.columns}
+
     def find(self, name: str) -> Column | None:
         return self._by_name.get(folded(name))
 

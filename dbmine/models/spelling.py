@@ -40,6 +40,10 @@ class Spelling:
     def level(self, place: int, code: int) -> str:
         return self.value(self._schema.features.categories[place], self._schema.levels[place][code])
 
+    def label(self, text: str) -> str:
+        """A class."""
+        return self.value(self._schema.features.target, text)
+
     def by_level(self, place: int, values: Sequence[float], otherwise: float = 0.0) -> str:
         """The value that goes with the feature's level. A missing or unseen one has `otherwise`."""
         cases = [

@@ -25,6 +25,7 @@ class Field:
     column: Column  # with the DuckDB type that it counts as
     reading: str = "{}"  # the warehouse's SQL that makes it a value of that type
     transport: str = "{}"  # the same for a value that Arrow carries, and DuckDB casts to that type
+    is_json: bool = False  # whether a MAP is kept as a JSON object
 
 
 class Session(abc.ABC):

@@ -95,10 +95,7 @@ class WarehouseTable:
         self.warehouse, self.label, self.is_stored = warehouse, label, is_stored
         self.query = query  # the SELECT of its rows, in the warehouse's dialect
         self.fields: list[Field] = [
-            changed(field, column=Column(name, types[name]))
-            if types and (name := field.column.name) in types
-            else field
-            for field in session.fields(query)
+            _declared(field, (types or {}).get(field.column.name, field.column.type)) for field in session.fields(query)
         ]
         for name, count in Counter(map(folded, self.columns)).items():
             if count > 1:
@@ -112,11 +109,23 @@ class WarehouseTable:
     def columns(self) -> list[str]:
         return [field.column.name for field in self.fields]
 
+    @property
+    def _types(self) -> dict[str, str]:
+        return {field.column.name: field.column.type for field in self.fields}
+
+    def filter(self, condition: str) -> "WarehouseTable":
+        """The rows that meet a condition in the warehouse's own SQL, such as `part = 'train'`. They stay there."""
+        query = f"SELECT * FROM (\n{self.query}\n) AS filtered WHERE (\n{condition}\n)"
+        with _signing("filter"), self.warehouse.session() as session:
+            return WarehouseTable(self.warehouse, session, f"a part of {self.label}", query, types=self._types)
+
     def to_table(self, name: str, replace: bool = False) -> "WarehouseTable":
         """Save the rows in the warehouse, as `name` or `schema.name`, and return that table."""
         with _signing("to_table"), self.warehouse.session() as session:
             session.save(name_parts(name), self.query, replace)
-        return self.warehouse.table(name)
+        saved = self.warehouse.table(name)
+        saved.fields = [_declared(field, self._types[field.column.name]) for field in saved.fields]
+        return saved
 
     def fetch(self, con: duckdb.DuckDBPyConnection | None = None) -> duckdb.DuckDBPyRelation:
         """Bring all the rows here, in no set order."""
@@ -124,10 +133,25 @@ class WarehouseTable:
         with _signing("fetch"), self.warehouse.session() as session, contextlib.ExitStack() as views:
             carried = (field.transport.format(session.dialect.identifier(field.column.name)) for field in self.fields)
             columns = ", ".join(f"{sql} AS c{place}" for place, sql in enumerate(carried))
-            casts = ", ".join(f"CAST(c{n} AS {f.column.type}) AS {f.column.sql}" for n, f in enumerate(self.fields))
+            casts = ", ".join(
+                f"{_arrived(field, f'c{n}')} AS {field.column.sql}" for n, field in enumerate(self.fields)
+            )
             reader = session.stream(f"SELECT {columns} FROM (\n{self.query}\n) AS fetched")
             name = relations.under_a_name(con, views.enter_context(_relayed(reader)), views, "the rows")["name"]
             return relations.run_once(con, f"SELECT {casts} FROM {name}", sys._getframe())
+
+
+def _declared(field: "Field", type_: str) -> "Field":
+    """The field as one of a type that the warehouse may lack."""
+    is_json = type_.startswith("MAP(") and not field.column.type.startswith("MAP(")
+    return changed(field, column=Column(field.column.name, type_), is_json=is_json)
+
+
+def _arrived(field: "Field", carried: str) -> str:
+    if not field.is_json:
+        return f"CAST({carried} AS {field.column.type})"
+    entries = f"map_entries(CAST(CAST(CAST({carried} AS JSON) AS MAP(VARCHAR, DOUBLE)) AS {field.column.type}))"
+    return f"map_from_entries(list_sort({entries}, 'ASC'))"  # jsonb has an order of its own
 
 
 @contextlib.contextmanager

@@ -14,7 +14,15 @@ from dbmine.warehouse.spelling import Dialect
 _REPLACED = "__dbmine_for_"
 _OPERATORS = {exp.IntDiv: "integer_division", exp.NullSafeEQ: "not_distinct"}
 _TEXTS = {"double": "float_text", "float": "float_text", "timestamptz": "instant_text"}
-_TYPES = {"int128": "DECIMAL(38, 0)", "enum": "TEXT"}
+_TYPES = {
+    "int128": "DECIMAL(38, 0)",
+    "enum": "TEXT",
+    "uuid": "TEXT",
+    "utinyint": "SMALLINT",
+    "usmallint": "INT",
+    "uint": "BIGINT",
+    "ubigint": "DECIMAL(20, 0)",
+}
 
 
 @dataclass(frozen=True)

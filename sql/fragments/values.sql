@@ -81,6 +81,11 @@ CAST({{ "CAST(%s AS %s)" % (x, column.type) if column.is_float or column.type.en
 ),
 {% endmacro %}
 
+{# A select list of these expressions, by their names. #}
+{% macro named(outputs) %}
+{% for name, expression in outputs.items() %}{{ expression }} AS {{ name | identifier }}{{ ", " if not loop.last }}{% endfor %}
+{% endmacro %}
+
 {# Raises dbmine's own error from SQL. #}
 {% macro refuse(function, message) %}error({{ ("dbmine." ~ function ~ ": " ~ message) | literal }}){% endmacro %}
 

@@ -1,11 +1,12 @@
 from typing import Annotated
 
-from dbmine.core.errors import DbmineError, suggestion
+from dbmine.core.errors import DbmineError, needs_rows, suggestion
 from dbmine.core.jobs import Job
 from dbmine.core.parameters import Prefix, Source
 from dbmine.core.plans import Plan, Run, Shape, Streamed, StreamShape
 from dbmine.core.registry import table_function
 from dbmine.core.tables import Column, Kind, Table, refuse_clashes
+from dbmine.families.models.using.lazy import SPELT, lazy_scores
 from dbmine.models import format
 from dbmine.models.signature import FEED, Models, Positive, Signature, Threshold
 
@@ -19,7 +20,7 @@ _SHAPES = {
 }
 
 
-@table_function(shapes=[CLASSES, *_SHAPES.values()])
+@table_function(shapes=[CLASSES, SPELT, *_SHAPES.values()], pushes_down=True)
 def predict(
     model: Models,
     source: Source,
@@ -36,6 +37,9 @@ def predict(
     missing value. Each row goes to the model of its group, and gets NULLs if that has none.
 
     A feature that was text in training may come as BOOLEAN or as numbers: true then finds 'yes', and 7.0 finds '007'.
+
+    In a warehouse, the model must be one that `to_sql` can write, and is read from here. Text, BOOLEANs, numbers and
+    times with or without a zone cannot stand for one another there, and there is no `explain`.
 
     Returns:
         Every row of the source, in order, with `prediction`: a class in the target's type, or else a DOUBLE or a
@@ -57,6 +61,7 @@ def predict(
 
         return predictor(job, signature, source, positive, threshold, explain)
 
+    names = {name: prefix + name for name in added}
     context = {
         "features": features,
         "keys": signature.groups,
@@ -67,8 +72,14 @@ def predict(
             *((_counterpart(source, column, "a group column"), column) for column in signature.groups),
         ],
         "applied": _SHAPES[features.has_classes, explain],
-        "added": {name: prefix + name for name in added},
+        "added": names,
     }
+    if model.is_remote:
+        raise DbmineError("the model is in a warehouse; give it as a relation, a table or a Parquet file here")
+    if source.is_remote:
+        if explain:
+            raise needs_rows("explain := true")
+        return lazy_scores(signature, source, positive, threshold, names)
     feeds = {FEED: (*format.READ, "key")}
     return Run("models/predict.sql", context, model, (*signature.groups, *signature.reads), feeds, algorithm, CLASSES)
 

@@ -76,7 +76,7 @@ class Boxes(Form):
         return by_model(forms, score)
 
     def verdict(self, sql: Spelling) -> str:
-        rest, *labels = (sql.value(self.schema.features.target, label) for label in self.schema.classes)
+        rest, *labels = map(sql.label, self.schema.classes)
         cases = [f"WHEN {area.condition(sql)} THEN {label}" for area, label in zip(self.areas, labels, strict=True)]
         return f"CASE {' '.join(cases)} ELSE {rest} END" if cases else rest
 

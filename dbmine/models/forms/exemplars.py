@@ -72,7 +72,7 @@ class Nearest(Form):
         return by_model(forms, score)
 
     def verdict(self, sql: Spelling) -> str:
-        labels = [sql.value(self.schema.features.target, label) for label in self.schema.classes]
+        labels = [sql.label(label) for label in self.schema.classes]
         nearest = NearestSql(sql, self.schema, self.scaling, self.metric)
         return nearest.label(self.points, [labels[place] for place in self.classes], self.reach, labels[0])
 

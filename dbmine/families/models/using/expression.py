@@ -11,11 +11,24 @@ _LEAST_SCORE = -1e290  # which can still be multiplied by TIE_STEPS
 def expressions(form: Form, dialect: str, decision: Decision, common: Schema) -> dict[str, str]:
     """`expression`, and `score` if a class is positive. The decision is about the classes of `common`."""
     sql = Spelling(form.schema, dialect)
-    found = _unguarded(sql, form, decision, common)
+    return {name: guarded(sql, form, own) for name, own in _unguarded(sql, form, decision, common).items()}
+
+
+def guarded(sql: Spelling, form: Form, expression: str) -> str:
+    """NULL for a row that gives the form nothing to go by."""
     if not form.needs_a_number:
-        return found
+        return expression
     numbers = ", ".join(map(sql.finite, range(len(form.schema.features.numbers))))
-    return {name: f"CASE WHEN coalesce({numbers}) IS NOT NULL THEN {own} END" for name, own in found.items()}
+    return f"CASE WHEN coalesce({numbers}) IS NOT NULL THEN {expression} END"
+
+
+def decided(sql: Spelling, scores: dict[str, str], positive: str | None, score: str | None, decision: Decision) -> str:
+    """One of the classes, which are the keys of `scores`. `score` is the probability of the `positive` one."""
+    others = {label: own for label, own in scores.items() if label != positive}
+    if decision.threshold is None or not others:
+        return _most_probable(sql, scores)
+    test = f"{score} >= {sql.constant(decision.least_score)}"
+    return f"CASE WHEN {test} THEN {positive} ELSE {_most_probable(sql, others)} END"
 
 
 def _unguarded(sql: Spelling, form: Form, decision: Decision, common: Schema) -> dict[str, str]:
@@ -25,24 +38,21 @@ def _unguarded(sql: Spelling, form: Form, decision: Decision, common: Schema) ->
         return {"expression": sql.construct("instant", value, target.type) if target.is_temporal else value}
     if verdict := form.verdict(sql):
         return _from_verdict(sql, form, verdict, decision, common)
-    scores = dict(zip((sql.value(target, label) for label in form.schema.classes), form.expressions(sql), strict=True))
+    scores = dict(zip(map(sql.label, form.schema.classes), form.expressions(sql), strict=True))
     if decision.positive is None:
         return {"expression": _most_probable(sql, scores)}
-    positive = sql.value(target, common.classes[decision.positive])
+    positive = sql.label(common.classes[decision.positive])
     others = {label: score for label, score in scores.items() if label != positive}
     score = scores.get(positive, sql.constant(0))
     if form.gives_logits and positive in scores:
         score = f"1 / (1 + {sql.total([sql.exp(f'{other} - {score}') for other in others.values()])})"
-    if decision.threshold is None or not others:
-        return {"expression": _most_probable(sql, scores), "score": score}
-    test = f"{score} >= {sql.constant(decision.least_score)}"
-    return {"expression": f"CASE WHEN {test} THEN {positive} ELSE {_most_probable(sql, others)} END", "score": score}
+    return {"expression": decided(sql, scores, positive, score, decision), "score": score}
 
 
 def _from_verdict(sql: Spelling, form: Form, verdict: str, decision: Decision, common: Schema) -> dict[str, str]:
     if decision.positive is None:
         return {"expression": verdict}
-    positive = sql.value(form.schema.features.target, common.classes[decision.positive])
+    positive = sql.label(common.classes[decision.positive])
     score = f"CAST({verdict} = {positive} AS INTEGER) * {sql.constant(1)}"
     is_always = decision.threshold == 0
     return {"expression": f"CASE WHEN {score} >= 0 THEN {positive} END" if is_always else verdict, "score": score}
