@@ -3174,6 +3174,7 @@ def neighbors(
         FROM dbmine.neighbors('customers', 'customer_id', k := 3)
     """
 
+@overload
 def profile(
     source: SourceLike,
     *,
@@ -3193,7 +3194,7 @@ def profile(
     - Infinities are values, and outliers. The mean, spread, quartiles and skewness come from the finite ones.
     - Dates and timestamps count seconds since 1970. `min_text`, `max_text` and `mode` spell them out, and keep
       all digits of numbers that a DOUBLE rounds.
-    - Lists, structs and other types are compared as their text.
+    - Lists, structs and other types are compared as their text, which a warehouse spells in its own way.
 
     What does not apply, or has too few values, is NULL. Counting text spills to disk, but only so far: if a column
     of unique text runs out of memory, exclude it or raise `memory_limit`.
@@ -3214,3 +3215,13 @@ def profile(
     Example:
         FROM dbmine.profile('customers')
     """
+@overload
+def profile(
+    source: SourceLike | WarehouseTable,
+    *,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...

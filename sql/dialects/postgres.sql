@@ -16,6 +16,7 @@
 {% macro for_isfinite(x) %}(abs({{ x }}) < 'Infinity'::float8){% endmacro %}
 {% macro for_isinf(x) %}(abs({{ x }}) = 'Infinity'::float8){% endmacro %}
 {% macro for_epoch(x) %}{{ seconds(x) }}{% endmacro %}
+{% macro for_epoch_us(x) %}CAST(extract(epoch FROM {{ x }}) * 1000000 AS bigint){% endmacro %}
 {% macro for_log10(x) %}log10({{ x }}){% endmacro %}
 {% macro for_strlen(x) %}octet_length({{ x }}){% endmacro %}
 {% macro for_bit_count(x) %}bit_count(int8send({{ x }})){% endmacro %}

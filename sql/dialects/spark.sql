@@ -22,6 +22,9 @@ if(typeof({{ x }}) = 'timestamp', unix_micros(CAST({{ x }} AS TIMESTAMP)) / 1e6,
 {% macro for_isfinite(x) %}(abs({{ x }}) < double('Infinity')){% endmacro %}
 {% macro for_isinf(x) %}(abs({{ x }}) = double('Infinity')){% endmacro %}
 {% macro for_epoch(x) %}{{ seconds(x) }}{% endmacro %}
+{% macro for_epoch_us(x) %}
+if(typeof({{ x }}) = 'timestamp', unix_micros(CAST({{ x }} AS TIMESTAMP)), CAST(CAST(CAST({{ x }} AS TIMESTAMP_NTZ) - TIMESTAMP_NTZ '1970-01-01' AS DECIMAL(20, 6)) * 1000000 AS BIGINT))
+{%- endmacro %}
 {% macro for_strlen(x) %}octet_length({{ x }}){% endmacro %}
 {% macro for_list_inner_product(a, b) %}aggregate(zip_with({{ a }}, {{ b }}, (x, y) -> x * y), 0D, (x, y) -> x + y){% endmacro %}
 {% macro for_computed_once() %}0{% endmacro %}

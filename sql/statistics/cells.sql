@@ -1,10 +1,13 @@
 {# The SQL side of `Cells`. #}
 {% from "fragments/values.sql" import category, number, value %}
 
-{% macro exact_number(one) %}
+{% macro exact_number(one, is_remote) %}
 {% set x = one.column.sql %}
 {% if one.form == "integer" %}{{ x }}
 {%- elif one.form == "decimal" %}CAST({{ x }} * CAST({{ (1 / one.unit) | int }} AS DECIMAL(19, 0)) AS BIGINT)
+{%- elif one.form == "ticks" and is_remote %}
+CASE WHEN isfinite(epoch({{ x }})) THEN {{ "CAST(epoch(%s) / 864e2 AS BIGINT)" % x if one.column.type == "DATE" else "epoch_us(%s)" % x
+}} WHEN {{ x }} > '1970-01-01' THEN 9223372036854775807 WHEN {{ x }} IS NOT NULL THEN -9223372036854775807 END
 {%- elif one.form == "ticks" %}
 CASE WHEN isfinite({{ x }}) THEN {{
     x ~ " - DATE '1970-01-01'" if one.column.type == "DATE" else "epoch_%ss(%s)" % ("n" if one.column.type == "TIMESTAMP_NS" else "u", x)
@@ -14,12 +17,12 @@ CASE WHEN isfinite({{ x }}) THEN {{
 
 {# The CTE `numbers`, with a row for each of the source. Text is left out, or stands there as a hash.
    That is of the text, since DuckDB gives one hash to values such as the INTERVALs 1 day and 1 month. #}
-{% macro exact_numbers(cells, hash_text=false) %}
+{% macro exact_numbers(cells, hash_text=false, is_remote=false) %}
 numbers AS NOT MATERIALIZED (
     SELECT
         __dbmine_group AS group_id,
         {% for one in cells if one.is_number %}
-        {{ exact_number(one) }} AS {{ one.name }},
+        {{ exact_number(one, is_remote) }} AS {{ one.name }},
         {% endfor %}
         {% for one in cells if one.is_text and hash_text %}
         hash(CAST({{ value(one.column) }} AS VARCHAR)) AS {{ one.code }},

@@ -2,11 +2,11 @@
 {% from "statistics/cells.sql" import exact_numbers, levels, readable %}
 
 {% block prepare %}
-{{ exact_numbers(cells) -}}
+{{ exact_numbers(cells, is_remote=run.source.is_remote) -}}
 {% for turn in turns %}
-ties_{{ loop.index }} AS MATERIALIZED (
+ties_{{ loop.index }} AS {{ "NOT " if run.source.is_remote }}MATERIALIZED (
 WITH
-{{ levels(turn, after=loop.index0 and "ties_%d" % loop.index0) }}
+{{ levels(turn, after=not run.source.is_remote and loop.index0 and "ties_%d" % loop.index0) }}
 FROM ties
 ),
 {% endfor %}

@@ -1,7 +1,11 @@
 {% from "fragments/values.sql" import stacked %}
 {# Per group and column of `categories`: each value that is not NULL, and how often it occurs. #}
 {# Grouping sets are twice as fast as stacking for a few columns, but their cost grows with the square of the width. #}
-{% if names | length <= 8 %}
+{% if names | length == 1 %}
+SELECT group_id, '{{ names[0] }}' AS name, x, frequency
+FROM (SELECT group_id, {{ names[0] }} AS x, count(*) AS frequency FROM categories GROUP BY group_id, {{ names[0] }}) AS counted
+WHERE x IS NOT NULL
+{% elif names | length <= 8 %}
 SELECT group_id, name, x, frequency
 FROM (
     SELECT

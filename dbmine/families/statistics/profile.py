@@ -5,7 +5,7 @@ from dbmine.core.parameters import Categorical, Columns, Exclude, GroupBy, Sourc
 from dbmine.core.plans import Plan, Run, Shape
 from dbmine.core.registry import table_function
 from dbmine.core.tables import refuse_clashes
-from dbmine.families.statistics.description.cells import TIES, cells_of
+from dbmine.families.statistics.description.cells import MOST_SCANS, TIES, cells_of
 
 _MOST_PLANNED_COLUMNS = 1000
 _PROFILE = Shape(
@@ -19,7 +19,7 @@ _PROFILE = Shape(
 )
 
 
-@table_function(shapes=[_PROFILE])
+@table_function(shapes=[_PROFILE], pushes_down=True)
 def profile(
     source: Source,
     *,
@@ -38,7 +38,7 @@ def profile(
     - Infinities are values, and outliers. The mean, spread, quartiles and skewness come from the finite ones.
     - Dates and timestamps count seconds since 1970. `min_text`, `max_text` and `mode` spell them out, and keep
       all digits of numbers that a DOUBLE rounds.
-    - Lists, structs and other types are compared as their text.
+    - Lists, structs and other types are compared as their text, which a warehouse spells in its own way.
 
     What does not apply, or has too few values, is NULL. Counting text spills to disk, but only so far: if a column
     of unique text runs out of memory, exclude it or raise `memory_limit`.
@@ -60,7 +60,7 @@ def profile(
     def algorithm(job: Job) -> pa.Table:
         from dbmine.families.statistics.description.profiling import profile_columns
 
-        return profile_columns(job, cells, _PROFILE)
+        return profile_columns(job, cells, _PROFILE, bool(groups))
 
     # Numbers go to Python, which sorts a column several times faster than SQL finds its exact quartiles.
     feeds = {
@@ -69,6 +69,9 @@ def profile(
     }
     # Unique text spills reliably only a column at a time, but each turn plans all the source's columns anew.
     texts = [one for one in cells if one.is_text]
-    turns = [[one] for one in texts] if 0 < len(texts) * len(cells) <= _MOST_PLANNED_COLUMNS else [texts]
+    are_few = len(texts) <= MOST_SCANS if source.is_remote else len(texts) * len(cells) <= _MOST_PLANNED_COLUMNS
+    turns = [[one] for one in texts] if texts and are_few else [texts]
     context, scans = {"cells": cells, "turns": turns}, 1 + sum(map(bool, turns))
-    return Run("statistics/profile.sql", context, source, chosen, feeds, algorithm, _PROFILE, groups, scans)
+    return Run(
+        "statistics/profile.sql", context, source, chosen, feeds, algorithm, _PROFILE, groups, scans, tallied=("ties",)
+    )

@@ -1,5 +1,6 @@
 """How a column of any type is handed over, so that different values stay different."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -10,6 +11,8 @@ from dbmine.core.tables import Column, Kind, Table
 
 _BIGINT_DIGITS = 18
 _TICKS = {"DATE": Decimal(86400), "TIMESTAMP_NS": Decimal("1e-9")}
+INFINITE_TICKS = 2**63 - 1
+MOST_SCANS = 24  # a warehouse counts up to so many columns each on its own, which is faster than stacking them
 TIES = ("group_id", "name", "frequency", "size", "low", "high")  # the feed that sums up the text
 Form = Literal["float", "integer", "decimal", "ticks", "wide", "text"]
 
@@ -46,6 +49,11 @@ class Cells:
     @property
     def is_date(self) -> bool:
         return self.is_number and self.column.type == "DATE"
+
+    @property
+    def infinity(self) -> float | None:
+        """What stands for it among the fed numbers, if they can be infinite."""
+        return {"float": math.inf, "wide": math.inf, "ticks": INFINITE_TICKS}.get(self.form)
 
     @property
     def kind(self) -> Kind:

@@ -10,13 +10,17 @@ from dbmine.core.jobs import Job
 from dbmine.core.plans import Shape
 from dbmine.core.records import table_of
 from dbmine.families.statistics.description.cells import Cells
-from dbmine.families.statistics.description.summary import per_number, summarize, text_summaries
-from dbmine.tallies.distribution import Distribution
+from dbmine.families.statistics.description.remote_summary import remote_summaries
+from dbmine.families.statistics.description.summary import Summary, per_number, summarize, text_summaries
 
 
-def profile_columns(job: Job, cells: Sequence[Cells], shape: Shape) -> pa.Table:
-    size = job.rows("numbers").count
-    of_numbers = per_number(job, cells, _numeric)
+def profile_columns(job: Job, cells: Sequence[Cells], shape: Shape, is_grouped: bool) -> pa.Table:
+    if job.is_remote:
+        found = remote_summaries(job, cells, is_grouped)
+        size, summaries = found.rows, found.columns
+    else:
+        size, summaries = job.rows("numbers").count, per_number(job, cells, lambda _, values: summarize(values))
+    of_numbers = {one: _numeric(one, summary) for one, summary in summaries.items()}
     of_text = text_summaries(job, cells)
     records = []
     for one in cells:
@@ -26,15 +30,13 @@ def profile_columns(job: Job, cells: Sequence[Cells], shape: Shape) -> pa.Table:
     return table_of(records, shape)
 
 
-def _numeric(cells: Cells, distribution: Distribution) -> dict[str, Any]:
-    summary = summarize(distribution)
-    infinite = distribution.below + distribution.above
+def _numeric(cells: Cells, summary: Summary) -> dict[str, Any]:
     measures = dict(zip(("q1", "median", "q3"), summary.quartiles, strict=True))
     measures |= {"mean": summary.mean, "stddev": summary.stddev, "min": summary.min, "max": summary.max}
     values = {"mode": summary.frequencies.mode, "min_text": summary.min, "max_text": summary.max}
     return {
-        "count": distribution.count + infinite,
-        "infinite": infinite,
+        "count": summary.count,
+        "infinite": summary.infinite,
         "distinct_count": summary.frequencies.distinct_count,
         "mode_count": summary.frequencies.mode_count or None,
         "skewness": summary.skewness,

@@ -14,11 +14,10 @@ import pyarrow.compute as pc
 
 from dbmine.core.jobs import Job
 from dbmine.core.records import fed_records
-from dbmine.families.statistics.description.cells import Cells
+from dbmine.families.statistics.description.cells import INFINITE_TICKS, Cells
 from dbmine.tallies.distribution import Distribution, Numbers, per_column
 
 T = TypeVar("T")
-_INFINITE_TICKS = 2**63 - 1
 _FENCE = Decimal("1.5")
 
 
@@ -32,20 +31,25 @@ class Frequencies:
 
     def add(self, values: Numbers, counts: Numbers) -> None:
         """Blocks must come in ascending order, so that the least value wins a tie."""
-        self.distinct_count += len(values)
         top = counts.argmax()
-        if counts[top] > self.mode_count:
-            self.mode, self.mode_count = values[top].item(), int(counts[top])
+        self.add_counted(len(values), values[top].item(), int(counts[top]))
+
+    def add_counted(self, distinct_count: int, mode: Any, mode_count: int) -> None:
+        self.distinct_count += distinct_count
+        if mode_count > self.mode_count:
+            self.mode, self.mode_count = mode, mode_count
 
     def add_infinity(self, infinity: float, count: int) -> None:
         if count:
-            self.add(np.array([infinity]), np.array([count]))
+            self.add_counted(1, infinity, count)
 
 
 @dataclass
 class Summary:
     """In the units in which the column was fed."""
 
+    count: int = 0  # infinities included
+    infinite: int = 0
     frequencies: Frequencies = field(default_factory=Frequencies)
     outliers: int = 0
     min: Any = None
@@ -94,71 +98,95 @@ def text_summaries(job: Job, cells: Sequence[Cells]) -> dict[Cells, dict[str, An
 
 
 def summarize(distribution: Distribution) -> Summary:
-    summary = Summary(outliers=distribution.below + distribution.above)
-    summary.frequencies.add_infinity(-math.inf, distribution.below)
-    if distribution.count:
-        _add_finite(summary, distribution)
-    summary.frequencies.add_infinity(math.inf, distribution.above)
-    ends = [-math.inf] * bool(distribution.below) + [summary.min, summary.max] * bool(distribution.count)
-    if ends := ends + [math.inf] * bool(distribution.above):
+    def add_finite(summary: Summary) -> None:
+        blocks = distribution.tallies()  # first, as ranks cost nothing once the values are sorted
+        outline = Outline(distribution.count, lambda ranks: distribution.at(ranks).tolist())
+        lower, upper = outline.inside
+        for values, counts in blocks:
+            summary.frequencies.add(values, counts)
+            summary.outliers += int(counts[(values < lower) | (values > upper)].sum())
+            outline.sums.add(values, counts)
+        outline.fill(summary)
+
+    return summary_of(add_finite, distribution.count, distribution.below, distribution.above)
+
+
+def summary_of(add_finite: Callable[[Summary], None], finite: int, below: int, above: int) -> Summary:
+    """Of so many finite values, -inf and inf."""
+    summary = Summary(finite + below + above, below + above, outliers=below + above)
+    summary.frequencies.add_infinity(-math.inf, below)
+    if finite:
+        add_finite(summary)
+    summary.frequencies.add_infinity(math.inf, above)
+    if ends := [-math.inf] * bool(below) + [summary.min, summary.max] * bool(finite) + [math.inf] * bool(above):
         summary.min, summary.max = ends[0], ends[-1]
     return summary
 
 
-def _add_finite(summary: Summary, distribution: Distribution) -> None:
-    n = distribution.count
-    blocks = distribution.tallies()  # first, as ranks cost nothing once the values are sorted
-    places = [divmod(quarter * (n - 1), 4) for quarter in (1, 2, 3)]
-    ranks = [0, n - 1, *(rank + step for rank, part in places for step in (0, part > 0))]
-    summary.min, summary.max, *around = distribution.at(ranks).tolist()
-    # On the values as they are written, so that one on a fence is inside it, and integers keep all their digits.
-    written = [Decimal(repr(value)) for value in around]
-    q1, _, q3 = summary.quartiles = [
-        low + (high - low) * part / 4 for low, high, (_, part) in zip(written[::2], written[1::2], places, strict=True)
-    ]
-    lower, upper = q1 - _FENCE * (q3 - q1), q3 + _FENCE * (q3 - q1)
-    is_whole = isinstance(summary.min, int)
-    inside = (math.ceil(lower), math.floor(upper)) if is_whole else (float(lower), float(upper))
-    sums = _PowerSums(around[2], max(-summary.min, summary.max))
-    for values, counts in blocks:
-        summary.frequencies.add(values, counts)
-        summary.outliers += int(counts[(values < inside[0]) | (values > inside[1])].sum())
-        sums.add(values, counts)
-    summary.mean, summary.stddev, summary.skewness = sums.moments(n)
+def quartile_places(n: int) -> list[tuple[int, int]]:
+    """Each quartile's rank from 0, and how many quarters of the way to the next one it lies."""
+    return [divmod(quarter * (n - 1), 4) for quarter in (1, 2, 3)]
+
+
+class Outline:
+    """What the order of `n` finite values tells, which is where their outliers begin and their sums are centred."""
+
+    def __init__(self, n: int, at: Callable[[Sequence[int]], list[Any]]) -> None:
+        self._n, places = n, quartile_places(n)
+        self.min, self.max, *around = at([0, n - 1, *(rank + step for rank, part in places for step in (0, part > 0))])
+        # On the values as they are written, so that one on a fence is inside it, and integers keep all their digits.
+        written = [Decimal(repr(value)) for value in around]
+        q1, _, q3 = self._quartiles = [
+            low + (high - low) * part / 4
+            for low, high, (_, part) in zip(written[::2], written[1::2], places, strict=True)
+        ]
+        lower, upper = q1 - _FENCE * (q3 - q1), q3 + _FENCE * (q3 - q1)
+        is_whole = isinstance(self.min, int)
+        self.inside = (math.ceil(lower), math.floor(upper)) if is_whole else (float(lower), float(upper))
+        self.sums = _PowerSums(around[2], max(-self.min, self.max))
+
+    def fill(self, summary: Summary) -> None:
+        """Once `sums` has had all values."""
+        summary.min, summary.max, summary.quartiles = self.min, self.max, self._quartiles
+        summary.mean, summary.stddev, summary.skewness = self.sums.moments(self._n)
 
 
 class _PowerSums:
     """Of the deviations from a median. That is within a standard deviation of the mean, so little cancels."""
 
     def __init__(self, median: float, magnitude: float) -> None:
-        self._median = median
+        self.median = median
         # Floats are scaled by a power of two, which is exact, so that cubes neither overflow nor vanish.
-        self._scale = 1.0 if isinstance(median, int) else 2.0 ** -max(math.frexp(magnitude)[1], -1000)
+        self.scale = 1.0 if isinstance(median, int) else 2.0 ** -max(math.frexp(magnitude)[1], -1000)
         self._sums: list[list[float]] = []
 
     def add(self, values: Numbers, counts: Numbers) -> None:
         if values.dtype.kind == "f":
-            deviations = values * self._scale - self._median * self._scale
+            deviations = values * self.scale - self.median * self.scale
         else:  # a distance may overflow its own type, but it wraps to the right unsigned number
-            distances = np.maximum(values, self._median) - np.minimum(values, self._median)
-            deviations = distances.view(f"u{values.itemsize}") * np.where(values < self._median, -1.0, 1.0)
+            distances = np.maximum(values, self.median) - np.minimum(values, self.median)
+            deviations = distances.view(f"u{values.itemsize}") * np.where(values < self.median, -1.0, 1.0)
         terms = deviations * counts
-        self._sums.append([terms.sum(), *(np.multiply(terms, deviations, out=terms).sum() for _ in range(2))])
+        self.add_sums([terms.sum(), *(np.multiply(terms, deviations, out=terms).sum() for _ in range(2))])
+
+    def add_sums(self, sums: list[float]) -> None:
+        """Of the first three powers of some scaled deviations."""
+        self._sums.append(sums)
 
     def moments(self, n: int) -> tuple[Decimal, Decimal | None, float | None]:
         """The mean, the sample standard deviation and the adjusted skewness."""
         first, second, third = (Decimal(math.fsum(terms)) for terms in zip(*self._sums, strict=True))
-        shift, scale = first / n, Decimal(self._scale)
+        shift, scale = first / n, Decimal(self.scale)
         squares, cubes = second - first * shift, third - 3 * shift * second + 2 * first * shift**2
         spread = (squares / (n - 1)).sqrt() if n > 1 else None
         skewness = float(cubes / spread**3 * n / (n - 1) / (n - 2)) if spread and n > 2 else None
-        return Decimal(self._median) + shift / scale, spread and spread / scale, skewness
+        return Decimal(self.median) + shift / scale, spread and spread / scale, skewness
 
 
 def _finite_ticks(arrays: Iterable[pa.Array], infinite: list[int]) -> Iterator[pa.Array]:
     """Takes out the dates -infinity and infinity, and counts them."""
     for array in arrays:
-        for side, ticks in enumerate((-_INFINITE_TICKS, _INFINITE_TICKS)):
+        for side, ticks in enumerate((-INFINITE_TICKS, INFINITE_TICKS)):
             is_infinite = pc.equal(array, ticks)
             if is_infinite.true_count:
                 infinite[side] += is_infinite.true_count
