@@ -72,6 +72,8 @@ class Run:
     per_group: bool = True
     # The feeds that are tallies, and so may leave a warehouse. The others stay there, for `Job.tallies` to read.
     tallied: tuple[str, ...] = ()
+    # Feeds that the template's block `received` makes here, from tallies that have left a warehouse.
+    derived: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     remote: Remote | None = None  # set by the engine on the half of a warehouse's run that is executed here
 
 

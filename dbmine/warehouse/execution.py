@@ -100,7 +100,7 @@ class Execution:
             run,
             context={**run.context, "fetched": fetched},
             source=Table(source.label, stand_in, source.columns, stable=True),
-            feeds=tallied,
+            feeds={**tallied, **run.derived},
             reserve={},
             remote=RemoteRun(workspace, groups),
         )

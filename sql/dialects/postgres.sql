@@ -50,3 +50,9 @@ CASE WHEN {{ x }} = floor({{ x }}) AND abs({{ x }}) < 1e16 THEN CAST({{ x }} AS 
 {# Keys and values in turn. A function takes at most 100 arguments. #}
 {% macro for_map_of() %}({% for batch in varargs | batch(100) %}{{ " || " if not loop.first }}jsonb_build_object({{ batch | join(", ") }}){% endfor %}){% endmacro %}
 {% macro for_make_timestamp(micros) %}(TIMESTAMP '1970-01-01' + CAST({{ micros }} || ' microseconds' AS interval)){% endmacro %}
+{% macro for_list_compact(list) %}array_remove({{ list }}, NULL){% endmacro %}
+{% macro for_distinct_list(x) %}array_agg(DISTINCT {{ x }}) FILTER (WHERE {{ x }} IS NOT NULL){% endmacro %}
+{# Tells rows apart within one statement. #}
+{% macro for_row_tag() %}row_number() OVER (){% endmacro %}
+{# Which of `count` machines' shares a value belongs to. Here there is one machine. #}
+{% macro for_share_of(x, count) %}0{% endmacro %}

@@ -54,3 +54,7 @@ if(get({{ cuts }}, __dbmine_n + shiftleft(1, __dbmine_bit) - 1) <= {{ x }}, __db
 {% macro for_map_of() %}map({{ varargs | join(", ") }}){% endmacro %}
 {% macro for_make_timestamp(micros) %}(TIMESTAMP_NTZ '1970-01-01' + INTERVAL '0.000001' SECOND * {{ micros }}){% endmacro %}
 {% macro for_to_timestamp(seconds) %}{{ instant(seconds, "ZONE") }}{% endmacro %}
+{% macro for_list_compact(list) %}array_compact({{ list }}){% endmacro %}
+{% macro for_distinct_list(x) %}collect_set({{ x }}){% endmacro %}
+{% macro for_row_tag() %}monotonically_increasing_id(){% endmacro %}
+{% macro for_share_of(x, count) %}pmod(hash({{ x }}), {{ count }}){% endmacro %}

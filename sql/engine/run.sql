@@ -8,6 +8,7 @@ WITH{{ " RECURSIVE" if not run.source.is_remote }}
 {% for name, rows in fetched.items() %}
 {{ name }} AS ({{ rows }}),
 {% endfor %}
+{% block received %}{% endblock %}
 {% else %}
 {% block prepare required %}{% endblock %}
 {% endif %}

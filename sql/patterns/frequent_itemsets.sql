@@ -15,6 +15,8 @@ baskets AS (
 {% endif %}
 {% endblock %}
 
+{% block is_searched %}NOT required{% endblock %}
+
 {% block columns %}
     CAST(result.items AS {{ baskets.element.type }}[]) AS items,
     len(result.items) AS length,

@@ -36,7 +36,7 @@ RULE_COLUMNS = (
 )
 
 
-@table_function(shapes=_SHAPES.values())
+@table_function(shapes=_SHAPES.values(), pushes_down=True)
 def association_rules(
     source: Source,
     basket: Basket = None,

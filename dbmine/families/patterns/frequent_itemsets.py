@@ -21,7 +21,7 @@ from dbmine.families.patterns.search import (
 _SHAPES = {label: Shape(items=f"{label}[]", count="BIGINT", support="DOUBLE") for label in LABEL_TYPES}
 
 
-@table_function(shapes=_SHAPES.values())
+@table_function(shapes=_SHAPES.values(), pushes_down=True)
 def frequent_itemsets(
     source: Source,
     basket: Basket = None,

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-from dbmine.core.errors import DbmineError
+from dbmine.core.errors import DbmineError, needs_rows
 from dbmine.core.parameters import Range, Value
 from dbmine.core.plans import Algorithm, Run, Shape
-from dbmine.core.tables import Column, Table, refuse_clashes
+from dbmine.core.tables import Column, Kind, Table, refuse_clashes
 from dbmine.families.patterns.baskets import Baskets
 
 DEFAULT_MAX_RESULTS = 10_000_000
 _DEFAULT_SUPPORT = 0.01
 _DEFAULT_COUNT = 5
+_ITEMS = ("code", "label", "required", "in_antecedent", "in_consequent")
 
 MinSupport = Annotated[
     float | None,
@@ -30,7 +31,7 @@ Top = Annotated[int | None, Range(1), "Returns only this many rows, the first in
 Method = Annotated[
     Literal["auto", "apriori", "eclat"],
     """`eclat` searches in memory; `apriori` counts level by level in SQL, and can spill; `auto` takes
-    `eclat` while the baskets fit. The rows are the same.""",
+    `eclat` while the baskets fit, and `apriori` in a warehouse. The rows are the same.""",
 ]
 MaxResults = Annotated[int, Range(1), "A larger result is refused, never cut short."]
 
@@ -80,7 +81,7 @@ def mining_run(
     if baskets.basket and not baskets.item:
         raise DbmineError("basket is given without item; name the column of items too")
     refuse_clashes(groups, result_columns, "rename it in the source")
-    return Run(
+    run = Run(
         template,
         {
             "baskets": baskets,
@@ -91,11 +92,25 @@ def mining_run(
         source,
         baskets.reads,
         {
-            "items": ("code", "label", "required", "in_antecedent", "in_consequent"),
+            "items": _ITEMS,
             "baskets": ("group_id", "codes", "anchored"),
         },
         algorithm,
         shape,
         groups,
         scans=3,
+    )
+    return _pushed_down(run, baskets, search) if source.is_remote else run
+
+
+def _pushed_down(run: Run, baskets: Baskets, search: Search) -> Run:
+    if search.method == "eclat":
+        raise needs_rows("method := 'eclat'")
+    if baskets.element.kind not in (Kind.CATEGORICAL, Kind.NUMERIC):
+        raise DbmineError(f"the items are {baskets.element.type}; to mine them in a warehouse, cast them to text")
+    return replace(
+        run,
+        feeds={"census": ("spelling", "owner", "baskets"), "entries": ("basket", "item")},
+        tallied=("census",),
+        derived={"items": (*_ITEMS, "spelling", "is_searched"), "sizes": ("group_id", "baskets")},
     )

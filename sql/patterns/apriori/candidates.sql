@@ -26,3 +26,6 @@ SELECT
     CAST(sum(CASE WHEN block < {{ boundary // block }} THEN n ELSE 0 END) AS BIGINT) AS anchored
 FROM counted
 GROUP BY node
+{% if least %}
+HAVING sum(n) >= {{ least }}
+{% endif %}

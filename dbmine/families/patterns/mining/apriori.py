@@ -9,6 +9,7 @@ import numpy as np
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.families.patterns.mining.counting import Counter
+from dbmine.families.patterns.mining.in_warehouse import WarehouseCounter
 from dbmine.families.patterns.mining.problem import FEWER_ITEMSETS, Found, Problem
 from dbmine.families.patterns.search import DEFAULT_MAX_RESULTS
 from dbmine.kernels import rules
@@ -33,7 +34,7 @@ class _Level:
 
 def mine(job: Job, problem: Problem) -> Found:
     with job.tallies() as database:
-        counter = Counter(job, database, problem)
+        counter = (WarehouseCounter if job.is_remote else Counter)(job, database, problem)
         levels = list(_levels(job, problem, counter))
     parts = []
     for length, level in enumerate(levels[: problem.max_length], 1):

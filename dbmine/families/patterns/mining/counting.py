@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from dbmine.core.jobs import Job, Tallies
-from dbmine.families.patterns.mining.problem import Problem, basket_lists, rarest_first
+from dbmine.families.patterns.mining.problem import Problem, basket_count, basket_lists, rarest_first
 from dbmine.kernels.compiling import Codes, Ints
 from dbmine.kernels.sorting import spans
 
@@ -29,18 +29,16 @@ class Counter:
 
     def __init__(self, job: Job, database: Tallies, problem: Problem) -> None:
         self._job, self._database = job, database
-        self._baskets = job.rows("baskets").count
+        self._baskets = basket_count(job)
         # More lanes save joins, but carry empty words where a frequent itemset is in few of them.
         self._lanes = max(
             min(_MOST_LANES, -(-self._baskets // _WORD), 16 * _WORD * problem.min_count // self._baskets), 1
         )
         self._block = self._lanes * _WORD
-        self._boundary = -(-self._baskets // self._block) * self._block
-        self._layout = {"word": _WORD, "lanes": self._lanes, "block": self._block, "boundary": self._boundary}
-        self._spans = [(0, 0), (self._boundary, self._boundary)]
-
         job.report("loading baskets")
-        database.load("baskets", pa.RecordBatchReader.from_batches(_BASKETS, self._numbered(problem.code_count)))
+        self._load_baskets(-(-self._baskets // self._block) * self._block, problem.code_count)
+        boundary = self._spans[1][0]
+        self._layout = {"word": _WORD, "lanes": self._lanes, "block": self._block, "boundary": boundary}
         job.report("counting items")
         tallied = database.fetch("patterns/apriori/items.sql", self._layout)
         counts, anchored = np.zeros((2, problem.code_count), np.int64)
@@ -52,6 +50,7 @@ class Counter:
         ranks = np.arange(len(self.code_of), dtype=np.int32)
         database.load("frequent_items", pa.table({"item": self.code_of, "item_rank": ranks}))
         self._has_bitmaps = False
+        self._has_others = bool((counts > anchored).any())
 
     def prefers_pair_join(self, items: int) -> bool:
         """Whether listing the pairs in each basket is cheaper than trying every pair of items."""
@@ -64,11 +63,11 @@ class Counter:
         codes = np.sort(self.code_of).astype(np.int64)
         length = self.item_counts.sum() / self._baskets
         partners = np.minimum(np.arange(len(codes), 0, -1), self.item_counts[self._rank_of[codes]] * (length + 1))
-        has_others = self._spans[1][1] > self._boundary
         for span in spans(codes, self._database.memory // _BYTES_PER_PAIR, partners):
             self._job.report("counting itemsets of 2 items", functools.partial(float, span.start / len(codes)))
-            bounds = {"low": codes[span][0], "high": codes[span][-1], "min_count": min_count, "has_others": has_others}
-            tallied = self._database.fetch("patterns/apriori/pairs.sql", {**self._layout, **bounds})
+            bounds = {"low": codes[span][0], "high": codes[span][-1], "min_count": min_count}
+            context = {**self._layout, **bounds, "has_others": self._has_others}
+            tallied = self._database.fetch("patterns/apriori/pairs.sql", context)
             first, second, counts = (column.to_numpy() for column in tallied.columns)
             yield np.sort(self._rank_of[np.column_stack([first, second])]), counts
 
@@ -87,16 +86,15 @@ class Counter:
         length = candidates.shape[1]
         ranges = self._ranges(copies=2 * length * self._job.threads)
         self._job.report(f"counting itemsets of {length} items")
-        # DuckDB gives a small table one thread, however much its joins fan out.
-        is_heavy = len(ranges) == 1 and len(candidates) * self._baskets > 2000 * self._block
-        parts = np.array_split(np.arange(len(candidates)), min(self._job.threads if is_heavy else 1, len(candidates)))
+        parts = np.array_split(np.arange(len(candidates)), self._parts(len(candidates)) if len(ranges) == 1 else 1)
         tries = [_trie(candidates[part], part) for part in parts]
 
         # Leaving out the items that a depth lacks shrinks sparse bitmaps, but takes a join more.
         narrows = self._lanes == 1 and self._database.memory > 3 * length * _BYTES_PER_JOIN * self._job.threads
+        least = min_count if len(ranges) == 1 else 0
 
         def count(task: tuple[dict[str, int], pa.Table]) -> pa.Table:
-            context = self._layout | task[0] | {"length": length, "narrows": narrows}
+            context = self._layout | task[0] | {"length": length, "narrows": narrows, "least": least}
             return self._database.fetch("patterns/apriori/candidates.sql", context, trie=task[1])
 
         counts, anchored = np.zeros((2, len(candidates)), np.int64)
@@ -106,6 +104,15 @@ class Counter:
                 counts[tallied["node"].to_numpy()] += tallied["n"].to_numpy()
                 anchored[tallied["node"].to_numpy()] += tallied["anchored"].to_numpy()
         return candidates[anchored >= min_count], counts[anchored >= min_count]
+
+    def _parts(self, candidates: int) -> int:
+        """DuckDB gives a small table one thread, however much its joins fan out."""
+        return min(self._job.threads, candidates) if candidates * self._baskets > 2000 * self._block else 1
+
+    def _load_baskets(self, room: int, code_count: int) -> None:
+        """Make `baskets`, and note the numbers of either kind in `_spans`. `room` is whole blocks that hold them all."""
+        self._spans = [(0, 0), (room, room)]
+        self._database.load("baskets", pa.RecordBatchReader.from_batches(_BASKETS, self._numbered(code_count)))
 
     def _numbered(self, code_count: int) -> Iterator[pa.RecordBatch]:
         for batch in self._job.rows("baskets").batches():

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.core.plans import NO_ROWS, Deferred
-from dbmine.families.patterns.mining import apriori, depth_first
+from dbmine.families.patterns.mining import apriori, depth_first, in_warehouse
 from dbmine.families.patterns.mining.arrangement import Arrangement
 from dbmine.families.patterns.mining.problem import (
     FEWER_ITEMSETS,
@@ -15,22 +15,24 @@ from dbmine.families.patterns.mining.problem import (
     Found,
     Items,
     Problem,
+    basket_count,
     first_rows,
 )
 from dbmine.families.patterns.search import Search
 
 
 def itemset_table(job: Job, search: Search, kind: str) -> Deferred:
-    items, baskets = Items(job), job.rows("baskets")
+    items, baskets = Items(job), basket_count(job)
     # The search runs on the baskets that hold the required items, without those items.
     required = np.flatnonzero(items.flags("required")).astype(np.int32)
-    holders = sum(pc.sum(batch["anchored"]).as_py() for batch in baskets.batches())
+    holders = _holders(job) if search.must_contain else baskets
     remedy = FEWER_ITEMSETS + (", top, or kind := 'closed' or 'maximal'" if kind == "all" else " or top")
     if kind != "all" and method_for(job, search) == "apriori":
-        remedy = f"Apriori filters kind := '{kind}' from all of them, so use method := 'eclat', {FEWER_ITEMSETS}"
+        eclat = "" if job.is_remote else "use method := 'eclat', "
+        remedy = f"Apriori filters kind := '{kind}' from all of them, so {eclat}{FEWER_ITEMSETS}"
     problem = Problem(
         items.count,
-        search.needed_count(baskets.count),
+        search.needed_count(baskets),
         min(search.max_length or UNLIMITED, UNLIMITED) - len(required),
         kind,
         search.top,
@@ -52,7 +54,6 @@ def itemset_table(job: Job, search: Search, kind: str) -> Deferred:
     sizes = first_rows(arranged.sizes, search.top)
     if sum(sizes) > problem.limit:
         raise DbmineError(problem.refusal)
-    basket_count = baskets.count
 
     def make(batch: int) -> pa.RecordBatch:
         itemsets = arranged.batch(batch)
@@ -60,14 +61,22 @@ def itemset_table(job: Job, search: Search, kind: str) -> Deferred:
             {
                 "items": items.lists(itemsets.offsets, itemsets.codes),
                 "count": itemsets.counts,
-                "support": itemsets.counts / basket_count,
+                "support": itemsets.counts / baskets,
             }
         )
 
     return Deferred(sizes, make, arranged.nbytes)
 
 
+def _holders(job: Job) -> int:
+    if job.is_remote:
+        return in_warehouse.anchored_count(job)
+    return sum(pc.sum(batch["anchored"]).as_py() for batch in job.rows("baskets").batches())
+
+
 def method_for(job: Job, search: Search) -> str:
+    if job.is_remote:
+        return "apriori"
     if search.method != "auto":
         return search.method
     return "eclat" if 1.5 * depth_first.memory_needed(job) < job.free_memory else "apriori"

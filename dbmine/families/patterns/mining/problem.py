@@ -76,6 +76,12 @@ class Found:
         return cls(np.concatenate(streams), np.concatenate(starts), code_of, commonest)
 
 
+def basket_count(job: Job) -> int:
+    if job.is_remote:
+        return sum(int(sizes[0].as_py()) for sizes in job.rows("sizes").column("baskets") if len(sizes))
+    return job.rows("baskets").count
+
+
 def basket_lists(baskets: pa.Array, code_count: int) -> tuple[Ints, Codes]:
     """Fed baskets as offsets and codes, each code once in a basket."""
     offsets = np.zeros(len(baskets) + 1, np.int64)

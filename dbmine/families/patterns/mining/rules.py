@@ -8,7 +8,7 @@ from dbmine.core.jobs import Job
 from dbmine.core.plans import NO_ROWS, Deferred
 from dbmine.families.patterns.mining.arrangement import Arrangement, Itemsets
 from dbmine.families.patterns.mining.itemsets import mine
-from dbmine.families.patterns.mining.problem import FEWER_ITEMSETS, UNLIMITED, Items, Problem, first_rows
+from dbmine.families.patterns.mining.problem import FEWER_ITEMSETS, UNLIMITED, Items, Problem, basket_count, first_rows
 from dbmine.families.patterns.search import DEFAULT_MAX_RESULTS, Search
 from dbmine.kernels import fisher, lists, rules
 from dbmine.kernels.compiling import Codes, Ints
@@ -27,7 +27,7 @@ def rule_table(
     max_consequent: int,
     drop_redundant: bool,
 ) -> Deferred:
-    items, baskets = Items(job), job.rows("baskets").count
+    items, baskets = Items(job), basket_count(job)
     limit = max(search.max_results, DEFAULT_MAX_RESULTS)
     refusal = f"the rules would come from more than {limit:,} itemsets (max_results); {FEWER_ITEMSETS}"
     max_length = min(search.max_length or UNLIMITED, UNLIMITED)
