@@ -35,6 +35,9 @@ _SET_UP = """SELECT
     current_setting('DateStyle') AS "DateStyle",
     current_setting('client_min_messages') AS client_min_messages"""
 _SETTINGS = {"extra_float_digits": "1", "DateStyle": "ISO", "client_min_messages": "error"}
+# Scratch tables have no index, so a nested loop over one only ever comes of a wrong estimate. What the planner then
+# charges for those that it cannot avoid would set off the compiler. Templates write their joins in a good order.
+_SCRATCH_SETTINGS = {"enable_nestloop": "off", "jit": "off", "join_collapse_limit": "1"}
 _CAUSES = {
     "42501": "the role lacks a right",
     "25006": "the server or the transaction is read-only",
@@ -101,6 +104,7 @@ class PostgresSession(Session):
     def store(self, name: str, select: str, appends: bool) -> None:
         self._execute(f"INSERT INTO {name} {select}" if appends else f"CREATE TEMPORARY TABLE {name} AS {select}")
         self._execute(f"ANALYZE {name}")
+        self._set(_SCRATCH_SETTINGS)
 
     def drop(self, name: str) -> None:
         self._execute(f"DROP TABLE {name}")
