@@ -1976,6 +1976,7 @@ def statistical_outliers(
         FROM dbmine.statistical_outliers('customers', exclude := ['customer_id'])
     """
 
+@overload
 def association_rules(
     source: SourceLike,
     basket: str | None = None,
@@ -2024,7 +2025,8 @@ def association_rules(
             antecedent.
         top: Returns only this many rows, the first in the result's order, per group.
         method: `eclat` searches in memory; `apriori` counts level by level in SQL, and can spill;
-            `auto` takes `eclat` while the baskets fit. The rows are the same.
+            `auto` takes `eclat` while the baskets fit, and `apriori` in a warehouse. The rows are the
+            same.
         max_results: A larger result is refused, never cut short.
         columns: Without `item`: the columns that give items. By default, all categorical ones.
         exclude: Columns to leave out.
@@ -2050,7 +2052,33 @@ def association_rules(
     Example:
         FROM dbmine.association_rules('orders', 'order_id', 'product', min_confidence := 0.6)
     """
+@overload
+def association_rules(
+    source: SourceLike | WarehouseTable,
+    basket: str | None = None,
+    item: str | None = None,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    min_confidence: float = 0.5,
+    min_lift: float | None = None,
+    max_length: int | None = None,
+    max_consequent: int = 1,
+    must_contain: Iterable[object] | None = None,
+    antecedent_in: Iterable[object] | None = None,
+    consequent_in: Iterable[object] | None = None,
+    drop_redundant: bool = False,
+    top: int | None = None,
+    method: Literal['auto', 'apriori', 'eclat'] = 'auto',
+    max_results: int = 10000000,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
+@overload
 def frequent_itemsets(
     source: SourceLike,
     basket: str | None = None,
@@ -2089,7 +2117,8 @@ def frequent_itemsets(
         must_contain: Items that every pattern must hold, all of them.
         top: Returns only this many rows, the first in the result's order, per group.
         method: `eclat` searches in memory; `apriori` counts level by level in SQL, and can spill;
-            `auto` takes `eclat` while the baskets fit. The rows are the same.
+            `auto` takes `eclat` while the baskets fit, and `apriori` in a warehouse. The rows are the
+            same.
         max_results: A larger result is refused, never cut short.
         columns: Without `item`: the columns that give items. By default, all categorical ones.
         exclude: Columns to leave out.
@@ -2103,6 +2132,26 @@ def frequent_itemsets(
     Example:
         FROM dbmine.frequent_itemsets('orders', 'order_id', 'product', min_support := 0.05)
     """
+@overload
+def frequent_itemsets(
+    source: SourceLike | WarehouseTable,
+    basket: str | None = None,
+    item: str | None = None,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    max_length: int | None = None,
+    kind: Literal['all', 'closed', 'maximal'] = 'all',
+    must_contain: Iterable[object] | None = None,
+    top: int | None = None,
+    method: Literal['auto', 'apriori', 'eclat'] = 'auto',
+    max_results: int = 10000000,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def read_baskets(
     path: str | PathLike[str],

@@ -110,7 +110,7 @@ class Counter:
         return min(self._job.threads, candidates) if candidates * self._baskets > 2000 * self._block else 1
 
     def _load_baskets(self, room: int, code_count: int) -> None:
-        """Make `baskets`, and note the numbers of either kind in `_spans`. `room` is whole blocks that hold them all."""
+        """Make `baskets`, and note the numbers of either kind in `_spans`. `room` is enough whole blocks for all."""
         self._spans = [(0, 0), (room, room)]
         self._database.load("baskets", pa.RecordBatchReader.from_batches(_BASKETS, self._numbered(code_count)))
 
