@@ -2609,6 +2609,7 @@ def read(
         FROM dbmine.read('customers')
     """
 
+@overload
 def sample(
     source: SourceLike,
     size: int | None = None,
@@ -2629,6 +2630,8 @@ def sample(
 
     The outcome follows the rows' values and `seed`, not their order or the number of threads. Equal rows are drawn
     independently. The values are hashed by DuckDB, so another column type or DuckDB version may give another sample.
+    A warehouse uses its own hash. Its result has the same rows at every read, in exact sizes while the source stays
+    as it was, and in about the same shares after that.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
@@ -2645,6 +2648,18 @@ def sample(
     Example:
         FROM dbmine.sample('customers', fraction := 0.1, strata := ['plan'])
     """
+@overload
+def sample(
+    source: SourceLike | WarehouseTable,
+    size: int | None = None,
+    *,
+    fraction: float | None = None,
+    replace: bool = False,
+    strata: Iterable[str] | None = None,
+    seed: int = 0,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def select_features(
     source: SourceLike,
@@ -2744,6 +2759,7 @@ def smooth(
         FROM dbmine.smooth('customers', 'median', bins := 10, columns := ['income', 'spend'])
     """
 
+@overload
 def split(
     source: SourceLike,
     test_fraction: float | None = None,
@@ -2766,6 +2782,8 @@ def split(
 
     The outcome follows the rows' values and `seed`, not their order or the number of threads. Equal rows are drawn
     independently. The values are hashed by DuckDB, so another column type or DuckDB version may give another split.
+    A warehouse uses its own hash. Its result has the same rows at every read, in exact sizes while the source stays
+    as it was, and in about the same shares after that.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
@@ -2784,6 +2802,20 @@ def split(
     Example:
         FROM dbmine.split('customers', test_fraction := 0.25, strata := ['churned'])
     """
+@overload
+def split(
+    source: SourceLike | WarehouseTable,
+    test_fraction: float | None = None,
+    *,
+    validation_fraction: float | None = None,
+    folds: int | None = None,
+    strata: Iterable[str] | None = None,
+    keep_together: Iterable[str] | None = None,
+    seed: int = 0,
+    group_by: Iterable[str] | None = None,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def wavelet(
     source: SourceLike,

@@ -45,7 +45,7 @@ class Lots:
         """1, 2... for as many rows as `sizes` says, and 0 for the rest."""
         left, quotas = self._sizes, []
         for size in sizes:
-            quotas.append(_apportioned(size, left))
+            quotas.append(apportioned(size, left))
             left = left - quotas[-1]
         table = np.column_stack([left, *quotas]).ravel()
         filled = np.flatnonzero(table)
@@ -62,7 +62,7 @@ class Lots:
 
     def with_replacement(self, size: int) -> Counts:
         """How often each row comes up in `size` independent draws."""
-        chance, quotas = np.random.default_rng(self._seed), _apportioned(size, self._sizes)
+        chance, quotas = np.random.default_rng(self._seed), apportioned(size, self._sizes)
         ends, firsts = np.cumsum(quotas), np.cumsum(self._sizes) - self._sizes
         by_rank = self._blank()
         for start in range(0, size, _BLOCK):
@@ -206,7 +206,7 @@ def _told_apart(lots: Hashes) -> Hashes:
     return lots
 
 
-def _apportioned(total: int, sizes: Counts) -> Counts:
+def apportioned(total: int, sizes: Counts) -> Counts:
     """`total` in proportion to `sizes`, by largest remainders. Of equal ones, the first wins."""
     quotas, remainders = np.divmod(sizes * total, max(int(sizes.sum()), 1))
     quotas[np.argsort(-remainders, kind="stable")[: total - quotas.sum()]] += 1

@@ -47,6 +47,9 @@ CASE WHEN {{ x }} = floor({{ x }}) AND abs({{ x }}) < 1e16 THEN CAST({{ x }} AS 
 {%- endmacro %}
 {# How many of an ascending list are at most x. DuckDB has no such function. #}
 {% macro for_cuts_reached(x, cuts) %}width_bucket({{ x }}, {{ cuts }}){% endmacro %}
+{# A BIGINT. The hashes of numbers and of rows have only 32 bits, and that of text has 64. #}
+{% macro for_hash_of() %}hashtextextended(CAST(ROW({{ varargs | join(", ") }}) AS text), 0){% endmacro %}
+{% macro for_numbers_below(count) %}generate_series(0, {{ count }} - 1){% endmacro %}
 {# Keys and values in turn. A function takes at most 100 arguments. #}
 {% macro for_map_of() %}({% for batch in varargs | batch(100) %}{{ " || " if not loop.first }}jsonb_build_object({{ batch | join(", ") }}){% endfor %}){% endmacro %}
 {% macro for_make_timestamp(micros) %}(TIMESTAMP '1970-01-01' + CAST({{ micros }} || ' microseconds' AS interval)){% endmacro %}

@@ -50,6 +50,9 @@ if({{ x }} = rint({{ x }}) AND abs({{ x }}) < 1e16, CAST({{ x }} AS BIGINT) || '
 aggregate(sequence(CAST(log2(greatest(size({{ cuts }}), 1) + 0.5D) AS INT), 0, -1), 0, (__dbmine_n, __dbmine_bit) ->
 if(get({{ cuts }}, __dbmine_n + shiftleft(1, __dbmine_bit) - 1) <= {{ x }}, __dbmine_n + shiftleft(1, __dbmine_bit), __dbmine_n))
 {%- endmacro %}
+{# A BIGINT. xxhash64 passes over a NULL, and so would not tell where it is. #}
+{% macro for_hash_of() %}xxhash64({% for x in varargs %}{{ x }}, isnull({{ x }}){{ ", " if not loop.last }}{% endfor %}){% endmacro %}
+{% macro for_numbers_below(count) %}explode(sequence(0, {{ count }} - 1)){% endmacro %}
 {# Keys and values in turn. #}
 {% macro for_map_of() %}map({{ varargs | join(", ") }}){% endmacro %}
 {% macro for_make_timestamp(micros) %}(TIMESTAMP_NTZ '1970-01-01' + INTERVAL '0.000001' SECOND * {{ micros }}){% endmacro %}

@@ -4,12 +4,13 @@ from dbmine.core.errors import DbmineError
 from dbmine.core.parameters import GroupBy, Range, Seed, Source
 from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
+from dbmine.transforms.cutoffs import CUTOFFS, drawn_lazily
 from dbmine.transforms.drawing import DRAWN, Counts, Lots, drawn, refuse_shortage, share_of
 
 _MOST_DRAWS = 10**9
 
 
-@table_function(shapes=[DRAWN])
+@table_function(shapes=[DRAWN, CUTOFFS], pushes_down=True)
 def sample(
     source: Source,
     size: Annotated[int | None, Range(0), "How many rows to draw."] = None,
@@ -29,6 +30,8 @@ def sample(
 
     The outcome follows the rows' values and `seed`, not their order or the number of threads. Equal rows are drawn
     independently. The values are hashed by DuckDB, so another column type or DuckDB version may give another sample.
+    A warehouse uses its own hash. Its result has the same rows at every read, in exact sizes while the source stays
+    as it was, and in about the same shares after that.
 
     Returns:
         The drawn rows, in the source's order, each as often as it was drawn.
@@ -51,4 +54,5 @@ def sample(
             raise DbmineError(f"at most {_MOST_DRAWS:,} rows can be drawn with replace; lower size or fraction")
         return lots.with_replacement(wanted)
 
-    return drawn(source, divide, seed=seed, strata=source.pick(strata), groups=source.pick(group_by), repeats=replace)
+    draw = drawn_lazily if source.is_remote else drawn
+    return draw(source, divide, seed=seed, strata=source.pick(strata), groups=source.pick(group_by), repeats=replace)

@@ -5,10 +5,11 @@ from dbmine.core.parameters import GroupBy, Prefix, Range, Seed, Source
 from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
 from dbmine.core.tables import refuse_clashes
+from dbmine.transforms.cutoffs import CUTOFFS, drawn_lazily
 from dbmine.transforms.drawing import DRAWN, LABEL, Counts, Lots, drawn, refuse_shortage, share_of
 
 
-@table_function(shapes=[DRAWN])
+@table_function(shapes=[DRAWN, CUTOFFS], pushes_down=True)
 def split(
     source: Source,
     test_fraction: Annotated[float | None, Range(0, 1), "The share of rows in the test part. By default, 0.3."] = None,
@@ -30,6 +31,8 @@ def split(
 
     The outcome follows the rows' values and `seed`, not their order or the number of threads. Equal rows are drawn
     independently. The values are hashed by DuckDB, so another column type or DuckDB version may give another split.
+    A warehouse uses its own hash. Its result has the same rows at every read, in exact sizes while the source stays
+    as it was, and in about the same shares after that.
 
     Returns:
         Every row of the source, in order, with `part` ('train', 'validation' or 'test'), or with `fold`, from 0.
@@ -51,7 +54,9 @@ def split(
         tested = share_of(lots.count, test)
         return lots.parts([tested, min(share_of(lots.count, validation), lots.count - tested)])
 
-    added = {f"{prefix}fold": LABEL} if folds else {f"{prefix}part": f"['train', 'test', 'validation'][{LABEL} + 1]"}
+    part = f"list_extract(['train', 'test', 'validation'], {LABEL} + 1)"
+    added = {f"{prefix}fold": LABEL} if folds else {f"{prefix}part": part}
     refuse_clashes(source.columns, added, "set prefix")
     groups, units = source.pick(group_by), source.pick(keep_together)
-    return drawn(source, divide, seed=seed, strata=source.pick(strata), groups=groups, units=units, added=added)
+    draw = drawn_lazily if source.is_remote else drawn
+    return draw(source, divide, seed=seed, strata=source.pick(strata), groups=groups, units=units, added=added)
