@@ -2262,6 +2262,7 @@ def concept_hierarchy(
         FROM dbmine.concept_hierarchy('customers', ['region', 'plan', 'income'])
     """
 
+@overload
 def discretize(
     source: SourceLike,
     method: Literal['width', 'frequency', 'kmeans', 'entropy', 'chimerge'] = 'width',
@@ -2296,6 +2297,8 @@ def discretize(
     Missing values stay missing. Bins come from the finite values, as doubles, of the rows that have a class
     if one is needed. Dates and timestamps are labelled as such.
 
+    In a warehouse, `kmeans` and `chimerge` take columns of up to 10,000 different values in each group.
+
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
         method: How to find the bins; see above.
@@ -2318,6 +2321,22 @@ def discretize(
     Example:
         FROM dbmine.discretize('customers', 'frequency', bins := 4, columns := ['age', 'income'])
     """
+@overload
+def discretize(
+    source: SourceLike | WarehouseTable,
+    method: Literal['width', 'frequency', 'kmeans', 'entropy', 'chimerge'] = 'width',
+    *,
+    bins: int | None = None,
+    target: str | None = None,
+    labels: Literal['interval', 'index'] = 'interval',
+    output: Literal['rows', 'bins'] = 'rows',
+    significance: float | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    fit_on: SourceLike | WarehouseTable | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def fourier(
     source: SourceLike,
@@ -3115,6 +3134,7 @@ def distances(
         FROM dbmine.distances('customers', 'customer_id', 'mixed') WHERE distance < 0.02
     """
 
+@overload
 def gain_ratio(
     source: SourceLike,
     target: str,
@@ -3155,6 +3175,17 @@ def gain_ratio(
     Example:
         FROM dbmine.gain_ratio('customers', 'churned', exclude := ['customer_id'])
     """
+@overload
+def gain_ratio(
+    source: SourceLike | WarehouseTable,
+    target: str,
+    *,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 @overload
 def histogram(

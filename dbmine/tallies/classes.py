@@ -11,11 +11,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dbmine.core.jobs import Job, Rows
+from dbmine.tallies.class_sizes import MOST_CLASSES as MOST_CLASSES
+from dbmine.tallies.class_sizes import too_many_classes
 from dbmine.tallies.distribution import Distribution, per_column
 from dbmine.tallies.ordered import Ordered, stored
 from dbmine.tallies.ranked import Tally
-from dbmine.tallies.slicing import MOST_CLASSES as MOST_CLASSES
-from dbmine.tallies.slicing import too_many_classes
+from dbmine.tallies.slices import Slices
 
 ByClass: TypeAlias = Sequence[Ordered]
 T = TypeVar("T")
@@ -58,6 +59,11 @@ def per_column_by_class(
             return work([stored(file, _tallies(job, rows, name, label)) for label in classes])
 
     return per_column(job, rows, names, one)
+
+
+def sliced_by_class(slices: Slices) -> ByClass:
+    """The same of a column in a warehouse."""
+    return [Ordered(layer, 0, layer.size) for layer in slices.by_class()] or [Ordered(np.zeros(0), 0, 0)]
 
 
 def counts_below(by_class: ByClass, values: NDArray[np.float64], inclusive: bool = False) -> NDArray[np.int64]:

@@ -2,7 +2,6 @@
 
 import heapq
 import itertools
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,8 +11,8 @@ from dbmine.core.jobs import Job
 from dbmine.tallies.bins import Edges, width_edges
 from dbmine.tallies.classes import ByClass, counts_below
 from dbmine.tallies.distribution import Numbers
-from dbmine.tallies.ordered import Ordered
-from dbmine.tallies.splits import best_threshold, information, passes_mdl
+from dbmine.tallies.ordered import Ordered, unit_of
+from dbmine.tallies.splits import best_threshold, information, mdl_ceiling, passes_mdl
 
 _EXACT_VALUES = 4096
 _CELLS = 1 << 17
@@ -22,11 +21,6 @@ _CELLS = 1 << 17
 def midpoint(low: float, high: float) -> float:
     """As the two are written, so that 5.55 lies between 5.5 and 5.6. It is above `low`, unless they are equal."""
     return float(width_edges(low, high, 2)[1])
-
-
-def unit_of(low: float, high: float) -> float:
-    """A power of two near the largest magnitude. Dividing by it is exact, and keeps sums and squares in range."""
-    return math.ldexp(0.5, math.frexp(max(-low, high))[1])
 
 
 def kmeans_cuts(job: Job, values: Ordered, bins: int) -> Edges:
@@ -99,7 +93,7 @@ def entropy_cuts(job: Job, by_class: ByClass, most: int | None) -> Edges:
     def consider(parts: ByClass) -> None:
         job.report("splitting by entropy")
         is_mixed = sum(len(part) > 0 for part in parts) > 1
-        if is_mixed and (split := best_threshold(parts)) and passes_mdl(split.counts):
+        if is_mixed and (split := best_threshold(parts, mdl_ceiling(parts))) and passes_mdl(split.counts):
             left = [part.part(0, size) for part, size in zip(parts, split.counts[0], strict=True)]
             right = [part.part(size, len(part)) for part, size in zip(parts, split.counts[0], strict=True)]
             saved = information(split.counts.sum(0)) - information(split.counts).sum()

@@ -34,11 +34,9 @@ class Questions:
 
 
 class Slices(Ranked):
-    def __init__(self, cells: Numbers, rows: int, classes: int = 0, are_listed: bool = False) -> None:
-        """`cells` have no NaN, and no slice has both finite and infinite values. Rows without a class have the label
-        `classes`. `are_listed` says that the warehouse was asked for every different value.
-        """
-        self.cells, self.rows, self.classes, self.are_listed = cells, rows, classes, are_listed
+    def __init__(self, cells: Numbers, rows: int, classes: int = 0) -> None:
+        """Rows without a class have the label `classes`. Each infinity is a slice, and NaN is in none."""
+        self.cells, self.rows, self.classes = cells, rows, classes
         self.questions = Questions()
         self.all = Layer(self, cells)
         self.below, self.above = (int(cells["count"][cells["low"] == end].sum()) for end in (-np.inf, np.inf))
@@ -66,6 +64,19 @@ class Slices(Ranked):
         self.all.ranks(cuts, "left")
         if self.count:
             yield self.all.means(self.below, self.below + self.count)
+
+    def by_class(self) -> list["Layer"]:
+        return [Layer(self, self.cells[self.cells["label"] == label]) for label in range(self.classes)]
+
+    def lists_all(self) -> bool:
+        """Whether each slice is one value, as it will be unless there are over `MOST_LISTED`."""
+        lows, highs = self.all.lows, self.all.highs
+        if np.isfinite(lows).sum() + (lows < highs).sum() > MOST_LISTED:
+            return False
+        if (lows < highs).any():
+            self.questions.wants_all = True
+            raise UnsettledError
+        return True
 
 
 class Layer:
@@ -109,10 +120,3 @@ class Layer:
 
     def split(self, places: Numbers) -> None:
         self.slices.questions.coarse.update(self.slices.all.names.searchsorted(self.names[places]).tolist())
-
-    def is_listed(self) -> bool:
-        """Whether each slice is one value, as it will be unless there are too many."""
-        if (self.lows < self.highs).any() and not self.slices.are_listed and len(self.lows) <= MOST_LISTED:
-            self.slices.questions.wants_all = True
-            raise UnsettledError
-        return bool((self.lows == self.highs).all())

@@ -7,7 +7,7 @@ in question. The sample bears on the cost alone: whatever it holds, the answers 
 import contextlib
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias, TypeVar
@@ -18,13 +18,13 @@ import pyarrow.compute as pc
 
 from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job, Tallies
+from dbmine.tallies.class_sizes import MOST_CLASSES, Sizes, sizes_by_group, too_many_classes
 from dbmine.tallies.ranked import Numbers
 from dbmine.tallies.slices import CELL, MOST_LISTED, Slices, UnsettledError
 
 Key: TypeAlias = tuple[int, str]  # a group and a column
 T = TypeVar("T")
 
-MOST_CLASSES = 1000
 _FEW_SLICES = 256
 _MOST_SLICES = 4096  # of a column in one pass, over all groups
 _MOST_CELLS = 400_000  # of all columns in one pass
@@ -67,33 +67,31 @@ def per_slices(
     """
 
     def settled(tallies: Tallies) -> dict[int, list[T] | DbmineError]:
-        return _Slicing(job, tallies, feed, names, target, means).settled(work)
+        return _Slicing(job, tallies, census, feed, names, target, means).settled(work)
 
+    census = sizes_by_group(job, feed, target)
     found = job.tallied_together(f"{work.__code__} on {feed} {names}", settled)
     if isinstance(found, DbmineError):
         raise found
     return [work(name, Slices(np.zeros(0, CELL), 0)) for name in names] if found is None else found
 
 
-def too_many_classes(target: str | None) -> DbmineError:
-    return DbmineError(f'the target "{target}" has more than {MOST_CLASSES:,} classes; discretize or merge them')
-
-
 class _Slicing:
     def __init__(
-        self, job: Job, tallies: Tallies, feed: str, names: Sequence[str], target: str | None, means: bool
+        self,
+        job: Job,
+        tallies: Tallies,
+        census: Mapping[int, Sizes],
+        feed: str,
+        names: Sequence[str],
+        target: str | None,
+        means: bool,
     ) -> None:
         self._job, self._tallies, self._names, self._target = job, tallies, names, target
         self._context = {"feed": feed, "has_classes": target is not None, "has_means": means}
-        self._rows: Counter[int] = Counter()
-        self._classes: dict[int, list[str]] = defaultdict(list)
-        census = tallies.fetch("tallies/class_sizes.sql", self._context | {"most": MOST_CLASSES + 2})
-        for row in census.to_pylist():
-            self._rows[row["group_id"]] += row["row_count"]
-            self._classes[row["group_id"]] += [] if row["label"] is None else [row["label"]]
-        for classes in self._classes.values():
-            classes.sort()
-        self._total = max(self._rows.total(), 1)
+        self._rows = {group: own.rows for group, own in census.items()}
+        self._classes = {group: list(own.classes) for group, own in census.items()}
+        self._total = max(sum(self._rows.values()), 1)
         # A split can be ruled out only where slices are smaller than the noise in the classes' counts.
         wanted = max(math.isqrt(self._total) * (4 if target else 1) // 3, _FEW_SLICES)
         width = len(names) * min(max([1, *map(len, self._classes.values())]), MOST_CLASSES)
@@ -143,8 +141,7 @@ class _Slicing:
         found, refined = self._fetch("sorted", requests), {}
         for key, old in waiting.items():
             kept = old.cells[~np.isin(old.cells["slice"], old.all.names[chosen[key]])]
-            are_listed = old.are_listed or old.questions.wants_all
-            refined[key] = new = Slices(np.concatenate([kept, found[key]]), old.rows, old.classes, are_listed)
+            refined[key] = new = Slices(np.concatenate([kept, found[key]]), old.rows, old.classes)
             if new.all.size != old.all.size or len(new.all.lows) == len(old.all.lows):
                 raise DbmineError("the rows changed between two passes; save them with .to_table(name) first")
         return refined

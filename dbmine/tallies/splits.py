@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from dbmine.tallies.classes import ByClass, counts_below
 from dbmine.tallies.distribution import Numbers
+from dbmine.tallies.slices import Layer
 
 # Two splits tie when they differ by less than this many bits a row, which is rounding error.
 TIE = 1e-12
@@ -59,17 +60,48 @@ class Threshold:
     counts: NDArray[np.int64]  # of each class, on the left and on the right
 
 
-def best_threshold(by_class: ByClass) -> Threshold | None:
+def best_threshold(by_class: ByClass, ceiling: float = math.inf) -> Threshold | None:
     """The split in two with the greatest gain, and the lowest of equals. None unless two values differ.
 
-    Splits are scored at evenly spaced marks, and then only between those marks where a better one could lie.
+    If every split leaves more bits than `ceiling`, any of them may be given, or None.
     """
     totals = np.array([len(part) for part in by_class])
+    is_sliced = isinstance(by_class[0].store, Layer)
+    values, bits = _sliced_splits(by_class, totals, ceiling) if is_sliced else _promising_splits(by_class, totals)
+    if not len(values):
+        return None
+    best = values[bits <= bits.min() + TIE * totals.sum()].min(keepdims=True)
+    (left,) = counts_below(by_class, best, inclusive=True)
+    return Threshold(float(best[0]) + 0.0, np.array([left, totals - left]))
+
+
+def passes_mdl(counts: NDArray[np.int64]) -> bool:
+    """Fayyad and Irani's test of a split in two: whether it saves more bits than it takes to describe."""
+    table = np.vstack([counts.sum(0), counts])
+    rows, bits, classes = table.sum(1), information(table), np.count_nonzero(table, axis=1)
+    whole, left, right = classes * bits / rows
+    description = _least_description(int(rows[0]), int(classes[0])) - (whole - left - right)
+    return bool(bits[0] - bits[1] - bits[2] > description)
+
+
+def mdl_ceiling(by_class: ByClass) -> float:
+    """No split that leaves more bits passes that test. There must be two classes."""
+    totals = np.array([len(part) for part in by_class if len(part)])
+    rows, bits = int(totals.sum()), float(information(totals))
+    return bits - _least_description(rows, len(totals)) + len(totals) * bits / rows
+
+
+def _least_description(rows: int, classes: int) -> float:
+    return math.log2(rows - 1) + math.log2(3**classes - 2)
+
+
+def _promising_splits(by_class: ByClass, totals: Numbers) -> tuple[Numbers, Numbers]:
+    """Thresholds and the bits that they leave: at evenly spaced marks, and between those where a better could lie."""
     rows, at_once = int(totals.sum()), _CELLS // len(totals)
     stride = max(math.isqrt(rows) // 6, rows // at_once, 1)
     marks = np.unique(np.concatenate([part.every(stride) for part in by_class]))
     if len(marks) < 2:
-        return None
+        return marks[:0], marks[:0]
     # The values strictly between two marks are those from `starts` to `stops` in each class.
     starts, stops = counts_below(by_class, marks[:-1], inclusive=True), counts_below(by_class, marks[1:])
     values, bits = marks[:-1], information(starts) + information(totals - starts)
@@ -83,18 +115,29 @@ def best_threshold(by_class: ByClass) -> Threshold | None:
         values, bits = np.append(values, inner), np.append(bits, information(left) + information(totals - left))
         near = bits <= bits.min() + slack
         values, bits = values[near], bits[near]
-    best = values[bits <= bits.min() + slack].min(keepdims=True)
-    (left,) = counts_below(by_class, best, inclusive=True)
-    return Threshold(float(best[0]) + 0.0, np.array([left, totals - left]))
+    return values, bits
 
 
-def passes_mdl(counts: NDArray[np.int64]) -> bool:
-    """Fayyad and Irani's test of a split in two: whether it saves more bits than it takes to describe."""
-    table = np.vstack([counts.sum(0), counts])
-    rows, bits, classes = table.sum(1), information(table), np.count_nonzero(table, axis=1)
-    whole, left, right = classes * bits / rows
-    description = math.log2(rows[0] - 1) + math.log2(3 ** int(classes[0]) - 2) - (whole - left - right)
-    return bool(bits[0] - bits[1] - bits[2] > description)
+def _sliced_splits(by_class: ByClass, totals: Numbers, ceiling: float) -> tuple[Numbers, Numbers]:
+    """The same at the ends of a warehouse's slices. It is asked to split those in which a better one could lie."""
+    layers = [part.store for part in by_class if isinstance(part.store, Layer)]
+    whole = layers[0].slices.all
+    stops = counts_below(by_class, whole.highs, inclusive=True)
+    sizes = np.diff(stops, axis=0, prepend=0)
+    places = np.flatnonzero(sizes.any(1))
+    stops, sizes = stops[places], sizes[places]
+    # Rows without a class may hold a slice's own ends.
+    lows, highs = np.full(len(places), np.inf), np.full(len(places), -np.inf)
+    for layer, part, ends, is_held in zip(layers, by_class, stops.T, sizes.T > 0, strict=True):
+        own = layer.places(part.start + ends[is_held] - 1)
+        lows[is_held] = np.minimum(lows[is_held], layer.lows[own])
+        highs[is_held] = np.maximum(highs[is_held], layer.highs[own])
+    bits, slack = information(stops[:-1]) + information(totals - stops[:-1]), TIE * totals.sum()
+    limits = np.full(len(places), bits.min(initial=ceiling) + slack)
+    for winner in np.flatnonzero(bits <= limits[:-1])[:1]:
+        limits[winner + 1 :] = bits[winner] - slack  # above it, a tie is not enough
+    whole.split(places[(lows < highs) & (_fewest_bits(stops - sizes, sizes, totals - stops) <= limits)])
+    return highs[:-1], bits
 
 
 def _fewest_bits(left: Numbers, between: Numbers, right: Numbers) -> Numbers:

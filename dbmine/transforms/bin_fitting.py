@@ -11,17 +11,22 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from dbmine.core.errors import DbmineError
 from dbmine.core.jobs import Job
 from dbmine.core.tables import Column
 from dbmine.tallies.bins import DAY, Edges, as_stored, as_written, frequency_edges, tidied, width_cuts
-from dbmine.tallies.classes import ByClass, classes_of, per_column_by_class
-from dbmine.tallies.cuts import chimerge_cuts, entropy_cuts, kmeans_cuts, midpoint, unit_of
-from dbmine.tallies.distribution import Distribution, per_sorted
+from dbmine.tallies.classes import ByClass, classes_of, per_column_by_class, sliced_by_class
+from dbmine.tallies.cuts import chimerge_cuts, entropy_cuts, kmeans_cuts, midpoint
+from dbmine.tallies.distribution import per_sorted
 from dbmine.tallies.numbers import number_names
 from dbmine.tallies.ordered import Ordered, ordered
+from dbmine.tallies.ranked import Ranked
+from dbmine.tallies.slices import MOST_LISTED, Slices
+from dbmine.tallies.slicing import per_slices
 from dbmine.transforms.binning import Binning
 
 Row = tuple[Any, ...]
+Guided = tuple[Edges, bool]  # cuts that the classes gave, and whether a finite value had a class
 
 _NO_CUTS = np.zeros(0)
 _STEPS = {"position": pa.int32(), "is_fitted": pa.bool_(), "cuts": pa.list_(pa.float64())}
@@ -46,16 +51,20 @@ def labels_from_ends(job: Job, columns: Sequence[Column], applied: Sequence[Colu
 
 def fitted(job: Job, columns: Sequence[Column], applied: Sequence[Column], binning: Binning, wanted: str) -> pa.Table:
     """From the sorted columns, as SQL's exact quantiles are several times slower and cannot spill."""
-    fed, names = job.rows("numbers"), number_names(columns)
-    if not fed.count:
-        return _table(wanted, [])
+    names = number_names(columns)
     positions = {name: position for position, name in enumerate(names, 1)}
-    supervised = _supervised_cuts(job, names, binning) if binning.target else []
-    if supervised and wanted == "labels":
-        found = enumerate(zip(columns, applied, supervised, strict=True), 1)
-        return _table(wanted, [_labelled(at, column, other, *cuts) for at, (column, other, cuts) in found])
 
-    def one(name: str, distribution: Distribution) -> list[Row]:
+    def guided(by_class: ByClass) -> Guided:
+        finite = [part.finite() for part in by_class]
+        if binning.method == "entropy":
+            return entropy_cuts(job, finite, binning.bins), any(finite)
+        return chimerge_cuts(job, finite, binning.bins or 1, binning.significance), any(finite)
+
+    def from_cuts(name: str, supervised: Guided) -> list[Row]:
+        position = positions[name]
+        return [_labelled(position, columns[position - 1], applied[position - 1], *supervised)]
+
+    def one(name: str, distribution: Ranked, supervised: Guided | None) -> list[Row]:
         position, bins = positions[name], binning.bins or 1
         column, other = columns[position - 1], applied[position - 1]
         if not distribution.count:
@@ -64,7 +73,7 @@ def fitted(job: Job, columns: Sequence[Column], applied: Sequence[Column], binni
             return [_labelled(position, column, other, frequency_edges(distribution, bins)[1:-1], True)]
         with ordered(job, distribution) as values:
             if supervised:
-                cuts = supervised[position - 1][0]
+                cuts = supervised[0]
             elif binning.method == "width":
                 cuts = width_cuts(column, values[0], values[-1], bins)
             elif binning.method == "frequency":
@@ -79,20 +88,33 @@ def fitted(job: Job, columns: Sequence[Column], applied: Sequence[Column], binni
                 return list(_described(column, cuts, parts, distribution))
             return [(position, True, *_smoothing(wanted, _carried(column, other, cuts), parts))]
 
-    return _table(wanted, list(itertools.chain(*per_sorted(job, "numbers", names, one))))
+    def from_slices(name: str, slices: Slices) -> list[Row]:
+        if binning.method in ("kmeans", "chimerge") and not slices.lists_all():
+            raise _too_many_values(columns[positions[name] - 1], binning.method)
+        supervised = guided(sliced_by_class(slices)) if binning.target else None
+        return from_cuts(name, supervised) if supervised and wanted == "labels" else one(name, slices, supervised)
+
+    if job.is_remote:
+        found = per_slices(job, "numbers", names, from_slices, binning.target, means=wanted != "labels")
+    elif not (fed := job.rows("numbers")).count:
+        found = []
+    elif binning.target:
+        cuts = per_column_by_class(job, fed, classes_of(fed, binning.target), names, guided)
+        if wanted == "labels":
+            found = list(map(from_cuts, names, cuts))
+        else:
+            found = per_sorted(job, "numbers", names, lambda name, values: one(name, values, cuts[positions[name] - 1]))
+    else:
+        found = per_sorted(job, "numbers", names, lambda name, values: one(name, values, None))
+    return _table(wanted, list(itertools.chain(*found)))
 
 
-def _supervised_cuts(job: Job, names: list[str], binning: Binning) -> list[tuple[Edges, bool]]:
-    """Each column's cuts, and whether it had a finite value with a class."""
-
-    def one(by_class: ByClass) -> tuple[Edges, bool]:
-        finite = [part.finite() for part in by_class]
-        if binning.method == "entropy":
-            return entropy_cuts(job, finite, binning.bins), any(finite)
-        return chimerge_cuts(job, finite, binning.bins or 1, binning.significance), any(finite)
-
-    fed = job.rows("numbers")
-    return per_column_by_class(job, fed, classes_of(fed, str(binning.target)), names, one)
+def _too_many_values(column: Column, method: str) -> DbmineError:
+    other = "frequency" if method == "kmeans" else "entropy"
+    return DbmineError(
+        f"column \"{column.name}\" has more than {MOST_LISTED:,} different values, too many for '{method}' inside a "
+        f"warehouse; round or exclude it, use method := '{other}', or work on dbmine.sample(table, size).fetch()"
+    )
 
 
 def _labelled(position: int, column: Column, applied: Column, cuts: Edges, is_fitted: bool) -> Row:
@@ -126,18 +148,18 @@ def _written(column: Column, cut: float) -> str:
     return f"{date} {time}{'+00' if 'TIME ZONE' in column.type else ''}"
 
 
-def _described(column: Column, cuts: Edges, parts: list[Ordered], distribution: Distribution) -> Iterator[Row]:
+def _described(column: Column, cuts: Edges, parts: list[Ordered], distribution: Ranked) -> Iterator[Row]:
     least, greatest = parts[0].read(0, 1), parts[-1].read(max(len(parts[-1]) - 1, 0), len(parts[-1]))
     edges = [min([*least, *cuts]), *cuts, max([*greatest, *cuts])]
     for index, (label, part) in enumerate(zip(_labels(column, cuts), parts, strict=True)):
         infinite = distribution.below * (index == 0) + distribution.above * (index == len(cuts))
-        yield column.name, index, label, edges[index], edges[index + 1], len(part) + infinite, _mean(part)
+        yield column.name, index, label, edges[index], edges[index + 1], len(part) + infinite, part.mean()
 
 
 def _smoothing(method: str, cuts: Edges, parts: list[Ordered]) -> tuple[list[float], list[float | None]]:
     """The cuts and values of a step function. An empty bin has no value."""
     if method != "boundary":
-        return cuts.tolist(), list(map(_mean if method == "mean" else _median, parts))
+        return cuts.tolist(), list(map(Ordered.mean if method == "mean" else _median, parts))
     starts: list[float] = []
     steps: list[float | None] = []
     for start, part in zip([-math.inf, *cuts], parts, strict=True):
@@ -147,14 +169,6 @@ def _smoothing(method: str, cuts: Edges, parts: list[Ordered]) -> tuple[list[flo
             starts.append(min(math.nextafter(midpoint(low, high), math.inf), high))
             steps.append(high)
     return starts[1:], steps
-
-
-def _mean(values: Ordered) -> float | None:
-    if not values:
-        return None
-    unit = unit_of(values[0], values[-1])
-    origin = values[len(values) // 2] / unit
-    return (origin + math.fsum((block / unit - origin).sum() for block in values.blocks()) / len(values)) * unit
 
 
 def _median(values: Ordered) -> float | None:

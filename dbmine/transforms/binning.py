@@ -62,11 +62,11 @@ class Binning:
         return [column] if self.target and (column := source.find(self.target)) else []
 
 
-def intervals(columns: tuple[Column, ...], binning: Binning, as_index: bool) -> Transform:
+def intervals(columns: tuple[Column, ...], binning: Binning, as_index: bool, is_remote: bool = False) -> Transform:
     def expression(column: Column, index: str, steps: str) -> str:
         return macro(_APPLY, "indexed")(column, index) if as_index else macro(_APPLY, "labelled")(column, index, steps)
 
-    return _step_function(columns, binning, "labels", LABELLED, binning.bins, expression)
+    return _step_function(columns, binning, "labels", LABELLED, binning.bins, expression, is_remote)
 
 
 def bin_smoothing(columns: tuple[Column, ...], binning: Binning, method: str) -> Transform:
@@ -123,7 +123,7 @@ def bins_run(
         feeds = {"ends": ("group_id", "name", "minimum", "maximum")}
     context = {"columns": columns, "target": target, "names": names, "wanted": ["minimum", "maximum"]}
     reads = tuple(dict.fromkeys([*columns, *filter(None, [target])]))
-    return Run("transforms/binning_fit.sql", context, table, reads, feeds, algorithm, shape, groups)
+    return Run("transforms/binning_fit.sql", context, table, reads, feeds, algorithm, shape, groups, tallied=("ends",))
 
 
 def _step_function(
@@ -133,6 +133,7 @@ def _step_function(
     shape: Shape,
     most_steps: int | None,
     expression: Callable[[Column, str, str], str],
+    is_remote: bool = False,
 ) -> Transform:
     def fit(table: Table, groups: tuple[Column, ...], fitted: tuple[Column, ...]) -> Plan:
         return bins_run(table, groups, fitted, binning, wanted, shape, columns)
@@ -141,6 +142,8 @@ def _step_function(
         leaves = most_steps or _LIKELY_STEPS
         leaves = leaves if leaves * len(columns) <= _MOST_COMPARISONS else 1
         step_of = functools.partial(macro(_APPLY, "step_of"), leaves=leaves, has_more=leaves != most_steps)
+        if is_remote:
+            step_of = functools.partial(macro(_APPLY, "searched_step"))
         return {
             column.name: expression(column, step_of(column, parameter("cuts", at)), parameter("steps", at))
             for at, column in enumerate(columns, 1)

@@ -6,6 +6,9 @@
 {{ halved(number(column), cuts, 1, leaves, has_more) }}
 {%- endmacro %}
 
+{# The same in a warehouse. #}
+{% macro searched_step(column, cuts) %}cuts_reached({{ number(column) }}, {{ cuts }}) + 1{% endmacro %}
+
 {% macro halved(x, cuts, first, last, has_more) %}
 {% set middle = (first + last) // 2 %}
 {% if first < last %}
@@ -18,7 +21,7 @@ CASE WHEN {{ x }} >= {{ cuts }}[{{ middle }}] THEN {{ halved(x, cuts, middle + 1
 {% if column.is_float %}isfinite({{ column.sql }}) OR isinf({{ column.sql }}){% else %}{{ column.sql }} IS NOT NULL{% endif %}
 {% endmacro %}
 
-{% macro labelled(column, step, labels) %}{{ labels }}[CASE WHEN {{ is_present(column) }} THEN {{ step }} END]{% endmacro %}
+{% macro labelled(column, step, labels) %}list_extract({{ labels }}, CASE WHEN {{ is_present(column) }} THEN {{ step }} END){% endmacro %}
 
 {% macro indexed(column, step) %}CASE WHEN {{ is_present(column) }} THEN CAST({{ step }} - 1 AS INTEGER) END{% endmacro %}
 

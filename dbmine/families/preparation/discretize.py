@@ -8,7 +8,7 @@ from dbmine.transforms.binning import BINS, LABELLED, Binning, Bins, Method, Sig
 from dbmine.transforms.transform import numeric_columns, transformed
 
 
-@table_function(shapes=[LABELLED, BINS])
+@table_function(shapes=[LABELLED, BINS], pushes_down=True)
 def discretize(
     source: Source,
     method: Annotated[Method, "How to find the bins; see above."] = "width",
@@ -42,6 +42,8 @@ def discretize(
     Missing values stay missing. Bins come from the finite values, as doubles, of the rows that have a class
     if one is needed. Dates and timestamps are labelled as such.
 
+    In a warehouse, `kmeans` and `chimerge` take columns of up to 10,000 different values in each group.
+
     Returns:
         Every row of the source, in order, with the chosen columns as VARCHAR or, for indexes, INTEGER.
         With `output := 'bins'`: `column_name`, `bin`, `label`, `lower`, `upper`, `count` and `mean` of the rows
@@ -55,7 +57,9 @@ def discretize(
     binning = Binning.checked(method, bins, target, significance)
     chosen = numeric_columns(source, fit_on, columns, exclude, [*groups, *binning.reserved(source)])
     if output == "rows":
-        return transformed("discretize", intervals(chosen, binning, labels == "index"), source, fit_on, groups)
+        return transformed(
+            "discretize", intervals(chosen, binning, labels == "index", source.is_remote), source, fit_on, groups
+        )
     refuse_clashes(groups, BINS.columns, "rename it")
     fitted = fit_on or source
     copies = tuple(fitted.numeric(column.name) for column in chosen)

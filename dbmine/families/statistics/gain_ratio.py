@@ -16,7 +16,7 @@ GAINS = Shape(
 _MOST_GROUPING_SETS = 16
 
 
-@table_function(shapes=[GAINS])
+@table_function(shapes=[GAINS], pushes_down=True)
 def gain_ratio(
     source: Source,
     target: Annotated[str, Labels, "The column of classes. Each different value is one, whatever its type."],
@@ -63,4 +63,15 @@ def gain_ratio(
     context = {"features": features, "target": features.target, "names": features.category_names}
     context["by_grouping_sets"] = len(features.categories) <= _MOST_GROUPING_SETS
     reads = (features.target, *features.columns)
-    return Run("statistics/gain_ratio.sql", context, source, reads, feeds, algorithm, GAINS, groups, scans=len(feeds))
+    return Run(
+        "statistics/gain_ratio.sql",
+        context,
+        source,
+        reads,
+        feeds,
+        algorithm,
+        GAINS,
+        groups,
+        len(feeds),
+        tallied=("class_cells",),
+    )

@@ -18,9 +18,9 @@ from dbmine.kernels.compiling import Codes, Floats, Ints
 from dbmine.kernels.sweeps import tally_levels, tally_number
 from dbmine.tallies.classes import LABEL, classes_of, levels_of
 from dbmine.tallies.comoments import floats
-from dbmine.tallies.cuts import unit_of
 from dbmine.tallies.distribution import Distribution
 from dbmine.tallies.features import Features
+from dbmine.tallies.ordered import unit_of
 
 _MOST_LEVELS = 2000
 _FEWEST_IDENTIFIED = 10  # among fewer values, being unique says little
