@@ -5,7 +5,8 @@
 SELECT request, piece{{ label }}, min(x) AS low, max(x) AS high, count(*) AS count{{ ", favg(x) AS mean" if has_means }}
 FROM (
     SELECT request, cuts_reached(x, cuts) AS piece{{ label }}, x
-    FROM {{ stacked(feed, names, "group_id" ~ label) }} AS cells JOIN slice_requests USING (group_id, name)
-    WHERE x <= CAST('inf' AS DOUBLE)
+    FROM {{ stacked(feed, names, "group_id" ~ label) }} AS cells LEFT JOIN slice_requests USING (group_id, name)
+    {# For an inner join PostgreSQL expects few rows, and would sort them all. #}
+    WHERE CASE WHEN request IS NOT NULL THEN x <= CAST('inf' AS DOUBLE) END
 ) AS placed
 GROUP BY request, piece{{ label }}

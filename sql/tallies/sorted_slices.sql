@@ -7,7 +7,7 @@
 WITH drawn AS NOT MATERIALIZED (SELECT * FROM {{ feed }}{{ " WHERE random() < " ~ share | literal if share }}),
 counted AS (
     SELECT request{{ label }}, x, count(*) AS copies
-    FROM {{ stacked("drawn", names, "group_id" ~ label) }} AS cells JOIN slice_requests USING (group_id, name)
+    FROM {{ stacked("drawn", names, "group_id" ~ label) }} AS cells LEFT JOIN slice_requests USING (group_id, name)
     WHERE CASE WHEN cuts_reached(x, spans) % 2 = 1 THEN x <= CAST('inf' AS DOUBLE) END
     GROUP BY request, x{{ label }}
 ),
