@@ -1265,6 +1265,7 @@ def c45(
         FROM dbmine.c45('customers', 'churned', exclude := ['customer_id'], min_leaf := 20)
     """
 
+@overload
 def linear_regression(
     source: SourceLike,
     target: str,
@@ -1309,7 +1310,23 @@ def linear_regression(
     Example:
         FROM dbmine.linear_regression('customers', 'spend', columns := ['months', 'complaints', 'plan'])
     """
+@overload
+def linear_regression(
+    source: SourceLike | WarehouseTable,
+    target: str,
+    *,
+    degree: int = 1,
+    l2: float = 0.0,
+    intercept: bool = True,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
+@overload
 def logistic_regression(
     source: SourceLike,
     target: str,
@@ -1356,6 +1373,20 @@ def logistic_regression(
     Example:
         FROM dbmine.logistic_regression('customers', 'churned', exclude := ['customer_id'])
     """
+@overload
+def logistic_regression(
+    source: SourceLike | WarehouseTable,
+    target: str,
+    *,
+    l2: float = 0.0,
+    class_weight: object | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 @overload
 def naive_bayes(
@@ -1412,6 +1443,7 @@ def naive_bayes(
     con: DuckDBPyConnection | None = None,
 ) -> Any: ...
 
+@overload
 def poisson_regression(
     source: SourceLike,
     target: str,
@@ -1451,6 +1483,19 @@ def poisson_regression(
     Example:
         FROM dbmine.poisson_regression('customers', 'complaints', columns := ['months', 'spend', 'plan'])
     """
+@overload
+def poisson_regression(
+    source: SourceLike | WarehouseTable,
+    target: str,
+    *,
+    l2: float = 0.0,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def functions(
     family: str | None = None,

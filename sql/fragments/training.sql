@@ -33,3 +33,39 @@ texts AS (
 ),
 levels AS (SELECT {% for column in kept %}{{ column }}, {% endfor %}name, x FROM texts UNPIVOT (x FOR name IN ({{ names | join(", ") }})))
 {%- endmacro %}
+
+{# Whether the number or category `name` is of use to a regression, and whether the whole row is.
+   Hidden in a CASE, many conditions do not make PostgreSQL expect a single row, and join it in a nested loop. #}
+{% macro has_value(features, name) %}
+{{ "isfinite(%s)" % name if name[0] == "x" and not features.numbers[name[1:] | int - 1].is_integer else name ~ " IS NOT NULL" }}
+{%- endmacro %}
+{% macro is_complete(features) %}
+CASE WHEN target IS NOT NULL{% for name in features.number_names + features.category_names %} AND {{ has_value(features, name) }}{% endfor %} THEN 1 END IS NOT NULL
+{%- endmacro %}
+
+{# The columns t1, t2...: each number's powers up to `degree`, about its centre. Each is followed by a comma. #}
+{% macro powers(features, centers, degree) %}
+{% for name in features.number_names %}
+{% set before = loop.index0 * degree %}
+{% for power in range(1, degree + 1) %}
+        {{ shifted(features, name, centers[name], power) }} AS t{{ before + power }},
+{% endfor %}
+{% endfor %}
+{% endmacro %}
+
+{# The same and one more, for a numeric target. Classes count as 0. #}
+{% macro plain_terms(features, centers, degree) %}
+{{ powers(features, centers, degree) }}
+        {{ "CAST(0 AS DOUBLE)" if features.has_classes else shifted(features, "target", centers.target) }} AS t{{ features.numbers | length * degree + 1 }},
+{% endmacro %}
+
+{# The list of the sums of products of 1, t1... t<last>, as in tallies/cross_products.sql. #}
+{% macro triangle(last, weight) %}
+{% set w = weight ~ " * " if weight else "" %}
+    [
+        CAST({{ "sum(%s)" % weight if weight else "count(*)" }} AS DOUBLE)
+        {%- for down in range(1, last + 1) %},
+        sum({{ w }}t{{ down }}){% for across in range(1, down + 1) %}, sum({{ w }}t{{ down }} * t{{ across }}){% endfor %}
+        {%- endfor +%}
+    ]
+{%- endmacro %}

@@ -3,7 +3,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from dbmine.core.parameters import Range
-from dbmine.families.learners.regression import L2
+from dbmine.families.learners.regression import L2, remote_opening, unshifted
 from dbmine.learning.dataset import Dataset
 from dbmine.learning.learner import learner
 from dbmine.learning.problem import Problem, Tally
@@ -17,6 +17,8 @@ _LEVELS_ASSUMED = 50
 
 
 def _opening(problem: Problem, options: Mapping[str, Any]) -> list[Tally] | None:
+    if problem.source.is_remote:
+        return remote_opening(problem, options["degree"], unshifted(problem, options["intercept"]))
     features = problem.features
     cells = math.prod(len(column.levels or ()) or _LEVELS_ASSUMED for column in features.categories)
     if len(features.numbers) * options["degree"] > _MOST_TERMS_IN_SQL or cells > _MOST_CELLS_IN_SQL:
@@ -25,7 +27,7 @@ def _opening(problem: Problem, options: Mapping[str, Any]) -> list[Tally] | None
     return [Tally("cross_products", columns, {"degree": options["degree"], "is_centered": options["intercept"]})]
 
 
-@learner(classifies=False, opening=_opening)
+@learner(classifies=False, opening=_opening, pushes_down=True)
 def linear_regression(
     data: Dataset,
     *,

@@ -1,10 +1,10 @@
-from dbmine.families.learners.regression import L2
+from dbmine.families.learners.regression import L2, likelihood_opening
 from dbmine.learning.dataset import Dataset
 from dbmine.learning.learner import learner
 from dbmine.models.form import Fitted
 
 
-@learner(classifies=True)
+@learner(classifies=True, opening=likelihood_opening, pushes_down=True)
 def logistic_regression(data: Dataset, *, l2: L2 = 0.0) -> Fitted:
     """Fit a binary or multinomial logistic regression by maximum likelihood.
 

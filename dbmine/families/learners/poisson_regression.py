@@ -1,10 +1,10 @@
-from dbmine.families.learners.regression import L2
+from dbmine.families.learners.regression import L2, likelihood_opening
 from dbmine.learning.dataset import Dataset
 from dbmine.learning.learner import learner
 from dbmine.models.form import Fitted
 
 
-@learner(classifies=False)
+@learner(classifies=False, opening=likelihood_opening, pushes_down=True)
 def poisson_regression(data: Dataset, *, l2: L2 = 0.0) -> Fitted:
     """Fit a Poisson regression, in which the logarithm of an expected count is linear.
 

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from dbmine.core.errors import DbmineError
+from dbmine.families.learners.regression import unshifted
 from dbmine.families.learners.regression.design import (
     Solution,
     collinearity,
@@ -16,6 +17,7 @@ from dbmine.families.learners.regression.design import (
     solved,
 )
 from dbmine.families.learners.regression.products import Products, from_rows, from_tally, typical_centers
+from dbmine.families.learners.regression.remote import Passes
 from dbmine.kernels.compiling import Ints
 from dbmine.kernels.regression.solving import Numbers, accumulate
 from dbmine.learning.dataset import Dataset
@@ -33,8 +35,11 @@ _TESTS = ("adjusted_r2", "residual_sd", "f_statistic", "df_model", "df_residual"
 
 def fit_least_squares(data: Dataset, degree: int, l2: float, intercept: bool) -> Fitted:
     terms = terms_of(data.schema, degree)
-    is_precise = data.count <= _FEW_ROWS
-    if data.tallies and not is_precise:
+    remote = Passes(data, data.remote, terms) if data.remote else None
+    is_precise = data.count <= _FEW_ROWS and not remote
+    if remote:
+        products = remote.products(unshifted(data.problem, intercept))
+    elif data.tallies and not is_precise:
         products = from_tally(data, terms)
     else:
         centers = typical_centers(data, terms) if intercept else np.zeros(terms.numbers + 1)
@@ -42,7 +47,10 @@ def fit_least_squares(data: Dataset, degree: int, l2: float, intercept: bool) ->
     order = estimated_terms(products, intercept)
     solution = _solved(data, products, order, l2)
     if not is_precise and (solution.cancelled > _MOST_CANCELLED or solution.gross > _MOST_CANCELLED * solution.left):
-        products = from_rows(data, terms, products.means if intercept else products.centers, is_precise=True)
+        if remote:
+            products = remote.precise_products(products, intercept)
+        else:
+            products = from_rows(data, terms, products.means if intercept else products.centers, is_precise=True)
         solution = _solved(data, products, order, l2)
 
     squares = solution.left if solution.left > _EXACT * solution.gross else 0.0

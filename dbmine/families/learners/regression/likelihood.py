@@ -14,6 +14,7 @@ from dbmine.families.learners.regression.design import (
 )
 from dbmine.families.learners.regression.newton import MOST_PASSES, Objective, Optimum
 from dbmine.families.learners.regression.products import Products, from_rows, require_room, typical_centers
+from dbmine.families.learners.regression.remote import Passes
 from dbmine.kernels.compiling import Ints
 from dbmine.learning.dataset import Dataset
 from dbmine.models.form import Fitted, Floats
@@ -44,6 +45,8 @@ class Outcomes(NamedTuple):
 def surveyed(data: Dataset) -> Products:
     """The target is left as it is."""
     terms = terms_of(data.schema, 1)
+    if data.remote:
+        return Passes(data, data.remote, terms).products(["target"])
     centers = typical_centers(data, terms)
     centers[-1] = 0
     return from_rows(data, terms, centers)

@@ -9,6 +9,7 @@ import numpy as np
 from dbmine.core.errors import listing
 from dbmine.families.learners.regression.gaps import complete_weights
 from dbmine.families.learners.regression.likelihood import Outcomes, fit_likelihood, surveyed
+from dbmine.families.learners.regression.products import Products
 from dbmine.kernels.codes import tally_cells
 from dbmine.learning.blocks import Block
 from dbmine.learning.dataset import Dataset
@@ -18,9 +19,7 @@ from dbmine.tallies.labels import positive_class
 
 def fit_logistic(data: Dataset, l2: float) -> Fitted:
     products, classes = surveyed(data), data.schema.classes
-    cells = (
-        _complete_cells(data) if products.dropped else np.vstack([*data.cells, data.class_counts * data.class_weights])
-    )
+    cells = _complete_cells(data, products)
     counts = cells[-1].tolist()
     occurring = [place for place, count in enumerate(counts) if count]
     reference = occurring[0]
@@ -46,8 +45,12 @@ def fit_logistic(data: Dataset, l2: float) -> Fitted:
     return fitted
 
 
-def _complete_cells(data: Dataset) -> Floats:
+def _complete_cells(data: Dataset, products: Products) -> Floats:
     """The weight of each level in each class, and last that of the classes alone."""
+    if products.cells is not None:
+        return products.cells
+    if not products.dropped:
+        return np.vstack([*data.cells, data.class_counts * data.class_weights])
     starts = data.schema.starts
 
     def count(blocks: Iterator[Block]) -> Floats:

@@ -11,6 +11,7 @@ import numpy as np
 
 from dbmine.families.learners.regression.design import Solution, solved
 from dbmine.families.learners.regression.products import Products, as_doubles
+from dbmine.families.learners.regression.remote import Passes
 from dbmine.kernels.compiling import Flags, Ints
 from dbmine.kernels.regression.products import derivatives
 from dbmine.learning.blocks import Block
@@ -49,7 +50,7 @@ class Objective:
         least, passes, has_converged = math.inf, 0, False
         solutions: list[Solution] = []
         while passes < MOST_PASSES and not has_converged:
-            sums, passes = self.data.total(functools.partial(self._derivatives, slopes)), passes + 1
+            sums, passes = self._pass(slopes), passes + 1
             loss = sums.item(0, 0, -1, -1) + (self._penalise(sums, slopes) if self.l2 else 0)
             if solutions and not loss <= least + _ROUNDING * abs(least) + tolerance:
                 slopes = best + (slopes - best) / 4
@@ -63,6 +64,11 @@ class Objective:
         if self.l2:
             least -= float((best * self._pull(best)).sum()) / 2
         return Optimum(slopes, variances, is_unbounded & (has_converged and not self.l2), least, passes, has_converged)
+
+    def _pass(self, slopes: Floats) -> Floats:
+        if rows := self.data.remote:
+            return Passes(self.data, rows, self.products.terms).derivatives(self.products.centers, slopes, self.classes)
+        return self.data.total(functools.partial(self._derivatives, slopes))
 
     def _derivatives(self, slopes: Floats, blocks: Iterator[Block]) -> Floats:
         fixed = self.products.centers, self.products.terms.starts, slopes, self.classes, self.data.job.stop

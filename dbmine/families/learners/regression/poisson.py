@@ -9,6 +9,7 @@ import numpy as np
 from dbmine.core.errors import DbmineError
 from dbmine.families.learners.regression.gaps import complete_weights
 from dbmine.families.learners.regression.likelihood import Outcomes, fit_likelihood, surveyed
+from dbmine.families.learners.regression.remote import Passes
 from dbmine.kernels.regression.rows import count_constants
 from dbmine.learning.blocks import Block
 from dbmine.learning.dataset import Dataset
@@ -27,7 +28,8 @@ def fit_poisson(data: Dataset, l2: float) -> Fitted:
             sums += count_constants(block.target, complete_weights(block) if products.dropped else block.weights)
         return sums
 
-    saturated, factorials, negatives = data.total(add).tolist()
+    sums = Passes(data, data.remote, products.terms).count_constants() if data.remote else data.total(add)
+    saturated, factorials, negatives = sums.tolist()
     if negatives:
         raise DbmineError(
             f'the target "{target.name}" is negative in {negatives:,.0f} of {data.count:,} rows, '

@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from dbmine.core.errors import DbmineError
 from dbmine.families.learners.regression.gaps import count_gaps, gap_warning
+from dbmine.families.learners.regression.tallied import complete_cells, sums_of_cells
 from dbmine.kernels.regression.precise import precise_products
 from dbmine.kernels.regression.products import cross_products
 from dbmine.kernels.regression.rows import typical_values
 from dbmine.kernels.regression.solving import Numbers, accumulate
 from dbmine.learning.blocks import Block
 from dbmine.learning.dataset import Dataset
-from dbmine.learning.tallied import matrix, places
 from dbmine.models.form import Floats
 from dbmine.models.forms.linear.terms import Terms
 from dbmine.tallies.numbers import TOO_LARGE, TOO_SMALL
@@ -34,6 +33,7 @@ class Products:
     sums: Numbers  # [1, 1, term, term]
     dropped: int
     warnings: list[str]
+    cells: Floats | None = None  # from a warehouse: the weight of each level in each class, and last of the classes
 
     def __post_init__(self) -> None:
         self.rounded: Floats = np.ascontiguousarray(self.sums[0, 0].real)
@@ -101,27 +101,9 @@ def from_rows(data: Dataset, terms: Terms, centers: Floats, is_precise: bool = F
 
 def from_tally(data: Dataset, terms: Terms) -> Products:
     require_room(data, terms)
-    cells, names = data.tallies["cross_products"], data.schema.features.category_names
-    rows = cells["row_count"].to_numpy()
-    lacking = [cells[name].is_null().to_numpy() * rows for name in names]
-    gaps = np.column_stack([rows[:, None] - matrix(cells["present"])[:, :-1], *lacking])
-    is_complete = ~gaps.any(axis=1)
-    dropped = int(rows[~is_complete].sum())
-    warnings = [gap_warning(data, dropped, gaps.sum(axis=0))] if dropped else []
-    cells = cells.filter(pa.array(is_complete))
-    products, numeric = matrix(cells["products"]), np.array([*range(terms.dense), terms.count])
-    down, across = np.tril_indices(len(numeric))
-    sums, totals = np.zeros((terms.count + 1, terms.count + 1)), products[:, across == 0]
-    levels = zip(names, data.schema.levels, terms.starts, strict=False)
-    entries = [start + places(cells[name], own) for name, own, start in levels]
-    with np.errstate(all="ignore"):
-        sums[numeric[down], numeric[across]] = products.sum(axis=0)
-        for place, own in enumerate(entries):
-            np.add.at(sums[:, : terms.dense], own, totals[:, :-1])
-            np.add.at(sums[-1], own, totals[:, -1])
-            for earlier in entries[: place + 1]:
-                np.add.at(sums, (own, earlier), totals[:, 0])
-    return Products(terms, np.array(cells["centers"][0].as_py()), sums[None, None], dropped, warnings)
+    cells, dropped, warnings = complete_cells(data, data.tallies["cross_products"])
+    sums = sums_of_cells(terms, cells)[None, None]
+    return Products(terms, np.array(cells["centers"][0].as_py()), sums, dropped, warnings)
 
 
 def _added(total: tuple[Numbers, int] | None, more: tuple[Numbers, int] | None) -> tuple[Numbers, int] | None:
