@@ -1,8 +1,7 @@
 {# For tallies of `training` in a warehouse.
 
-   Their subqueries end in OFFSET 0, or PostgreSQL would work a value out again for each sum that uses it. Through such
-   a fence it knows how many values a column has only if that passes untouched, and else it neither hashes nor works in
-   parallel. So categories pass as `raw_c1`..., and become texts afterwards. #}
+   Through a subquery that is `computed_once`, PostgreSQL knows how many values a column has only if that passes
+   untouched, and else it neither hashes nor works in parallel. So categories pass as `raw_c1`..., and become texts later. #}
 {% from "fragments/values.sql" import category %}
 
 {# The text of the category `name` of `training`, which may be its target, from the raw column. #}

@@ -23,7 +23,7 @@ FROM (
         {% for name in keys %}raw_{{ name }}, {% endfor %}{% for name in counters %}{{ name }}, {% endfor +%}
         {{ "group_id, " if problem.groups }}{{ "weight, " if is_weighted }}target IS NOT NULL AS is_usable
     FROM training
-    OFFSET 0
+    OFFSET computed_once()
 ) AS fenced
 GROUP BY {{ "group_id, " if problem.groups }}is_usable{% for name in keys %}, {{ level_key(problem.features, name) }}{% endfor %}{% block keys %}{% endblock +%}
 {{ "LIMIT %d" % limit if limit }}

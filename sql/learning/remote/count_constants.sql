@@ -18,6 +18,6 @@ FROM (
         CASE WHEN {{ is_complete(problem.features) }} THEN {{ "weight" if is_weighted else "CAST(1 AS DOUBLE)" }} ELSE 0 END AS weight
     FROM training
     WHERE target IS NOT NULL
-    OFFSET 0
+    OFFSET computed_once()
 ) AS fenced
 GROUP BY group_id, small

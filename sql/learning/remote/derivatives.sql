@@ -48,7 +48,7 @@ predicted AS (
     LEFT JOIN slopes_{{ name }} ON CAST({{ name }} AS VARCHAR) = slopes_{{ name }}.level
     {% endfor %}
     WHERE {{ is_complete(problem.features) }}
-    OFFSET 0
+    OFFSET computed_once()
 ),
 {% if has_classes %}
 {% set top %}greatest(0{% for k in equations %}, sum{{ k }}{% endfor %}){% endset %}
@@ -62,20 +62,20 @@ linked AS (
         exp(greatest(-{{ top }}, -300)) AS odds_reference,
         {{ top }} - CASE outcome{% for k in equations %} WHEN {{ outputs[k] }} THEN sum{{ k }}{% endfor %} ELSE 0 END AS shortfall
     FROM predicted
-    OFFSET 0
+    OFFSET computed_once()
 ),
 terms AS (
     SELECT
         {{ kept }}, weight * (shortfall + ln{{ odds() }}) AS loss,
         {{ of_parts(part) }} AS part, {{ of_parts(curvature) }} AS w, {{ of_parts(response) }} AS t{{ last }}
     FROM linked
-    OFFSET 0
+    OFFSET computed_once()
 )
 {% else %}
 terms AS (
     SELECT {{ kept }}, weight * (mean - target * least(sum0, 200)) AS loss, weight * mean AS w, (target - mean) / mean AS t{{ last }}
-    FROM (SELECT *, exp(least(greatest(sum0, -300), 200)) AS mean FROM predicted OFFSET 0) AS linked
-    OFFSET 0
+    FROM (SELECT *, exp(least(greatest(sum0, -300), 200)) AS mean FROM predicted OFFSET computed_once()) AS linked
+    OFFSET computed_once()
 )
 {% endif %}
 {% endblock %}

@@ -33,7 +33,7 @@ powers_1 AS (
         {{ scaled("weight" if is_weighted else "1", scales[0]) }} AS w
     FROM training
     WHERE {{ is_complete(problem.features) }}
-    OFFSET 0
+    OFFSET computed_once()
 ),
 {% for power in range(2, degree + 1) %}
 powers_{{ power }} AS (
@@ -46,10 +46,10 @@ powers_{{ power }} AS (
         {{ scaled("%s + %s * low%d + low%d * %s" % (error_of(a, b), a, first, term - 1, b), scale) }} AS low{{ term }}
         {%- endfor +%}
     FROM powers_{{ power - 1 }}
-    OFFSET 0
+    OFFSET computed_once()
 ),
 {% endfor %}
-terms AS (SELECT *{% for term in across %}, {{ upper("t%d" % term) }} AS upper{{ term }}{% endfor %} FROM powers_{{ degree }} OFFSET 0)
+terms AS (SELECT *{% for term in across %}, {{ upper("t%d" % term) }} AS upper{{ term }}{% endfor %} FROM powers_{{ degree }} OFFSET computed_once())
 {% endblock %}
 
 {% block factors %}{{ listed("t{}", "t0") }} AS own, {{ listed("low{}", "low0") }} AS own_low{% endblock %}
@@ -58,7 +58,7 @@ terms AS (SELECT *{% for term in across %}, {{ upper("t%d" % term) }} AS upper{{
 (
     SELECT *, w * own AS factor, {{ upper("(w * own)") }} AS factor_upper, {{ error_of("w", "own") }} + w * own_low AS factor_low
     FROM entries
-    OFFSET 0
+    OFFSET computed_once()
 ) AS weighted
 {% endblock %}
 

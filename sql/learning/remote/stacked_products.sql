@@ -19,7 +19,7 @@ terms AS (
         CAST(1 AS DOUBLE) AS t0, {{ "weight" if is_weighted else "CAST(1 AS DOUBLE)" }} AS w
     FROM training
     WHERE {{ is_complete(problem.features) }}
-    OFFSET 0
+    OFFSET computed_once()
 )
 {% endblock %}
 {% block result %}
