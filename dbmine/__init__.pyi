@@ -610,6 +610,7 @@ def grid_clusters(
         FROM dbmine.grid_clusters('customers', bins := 6, exclude := ['customer_id', 'complaints'])
     """
 
+@overload
 def kmeans(
     source: SourceLike,
     k: int,
@@ -642,6 +643,11 @@ def kmeans(
 
     An iteration costs at most rows x columns x k, and exact bounds spare most of that. The rows need not fit in memory.
 
+    In a warehouse an iteration is one scan, so on many rows set a `tolerance`, such as 0.0001. From given centres the
+    answer is the same. Other starts are sought among some 40 x k rows (at least 200), which are drawn by their values
+    and leave the warehouse; the worse half of the restarts is dropped after every second scan, and clusters are
+    numbered from the largest down. `diameter` is NULL there, and links are refused.
+
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
         k: How many clusters.
@@ -672,6 +678,27 @@ def kmeans(
     Example:
         FROM dbmine.kmeans('customers', 3, exclude := ['customer_id'])
     """
+@overload
+def kmeans(
+    source: SourceLike | WarehouseTable,
+    k: int,
+    *,
+    init: object = 'kmeans++',
+    restarts: int = 10,
+    max_iterations: int = 1000,
+    tolerance: float = 0.0,
+    id: str | None = None,
+    must_link: object | None = None,
+    cannot_link: object | None = None,
+    scale: Literal['zscore', 'mad', 'minmax', 'none'] | None = None,
+    output: Literal['rows', 'centers', 'model'] = 'rows',
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    group_by: Iterable[str] | None = None,
+    seed: int = 0,
+    prefix: str = '',
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 def kmedoids(
     source: SourceLike,

@@ -12,7 +12,7 @@ from dbmine.models.spelling import Spelling
 from dbmine.proximity.metric import REACH_SLACK, Floats, Metric, Term, Total
 from dbmine.proximity.scaling import Scaling
 
-_MOST_VALUES = 10_000
+MOST_VALUES = 10_000
 _TRACE = 1e-100  # the weight of a shared absence, which makes two rows that have only those equal
 
 
@@ -48,7 +48,7 @@ class NearestSql:
             cause = f"the {self.metric.total.name.lower()} distance"
         elif self.scaling.ladders:
             cause = "ordinal columns"
-        elif not 0 < points.size <= _MOST_VALUES:
+        elif not 0 < points.size <= MOST_VALUES:
             cause = f"{len(points):,} rows of {points.shape[1]:,} columns"
         else:
             return

@@ -1,6 +1,7 @@
 """The names that a call's statements can read, and the `Tallies` over them."""
 
 import contextlib
+import functools
 from collections.abc import Iterator, Mapping
 from typing import NoReturn
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 from dbmine.core.errors import DbmineError, needs_rows
 from dbmine.core.templates import render
 from dbmine.warehouse.session import Session
+from dbmine.warehouse.spelling import Dialect
 from dbmine.warehouse.translation import Translated, Written, parsed
 
 Definitions = Mapping[str, Written | Translated]
@@ -41,7 +43,9 @@ class Workspace:
 
     def keep(self, name: str, sql: str) -> None:
         scratch = self._scratch.get(name) or self._session.scratch_name(name)
-        self._session.store(scratch, self.statement(self._translated(sql)), appends=name in self._scratch)
+        self._session.store(
+            scratch, self.statement(_translated(sql, self._session.dialect)), appends=name in self._scratch
+        )
         self._define_scratch(name, scratch)
 
     def drop(self, name: str) -> None:
@@ -54,7 +58,7 @@ class Workspace:
             return own.tally(render(template, **context))
 
     def tally(self, sql: str) -> pa.Table:
-        statement, limit = self.statement(self._translated(sql)), MOST_TALLY_ROWS + 1
+        statement, limit = self.statement(_translated(sql, self._session.dialect)), MOST_TALLY_ROWS + 1
         if self._session.rehearsed is not None:
             self._session.rehearsed.append(statement)
             limit = 0
@@ -88,9 +92,6 @@ class Workspace:
         yield inner
         for name in reversed(list(inner._scratch)):
             inner.drop(name)
-
-    def _translated(self, sql: str) -> Translated:
-        return Translated(parsed(sql, self._session.dialect), self._session.dialect)
 
     def _define_scratch(self, name: str, scratch: str) -> None:
         self._scratch[name] = scratch
@@ -130,6 +131,12 @@ class _RemoteRows:
         raise needs_rows("this call")
 
     column = table = batches
+
+
+@functools.lru_cache(maxsize=4)
+def _translated(sql: str, dialect: Dialect) -> Translated:
+    """The rounds of an algorithm repeat their statement with other small tables."""
+    return Translated(parsed(sql, dialect), dialect)
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

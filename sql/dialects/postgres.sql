@@ -59,3 +59,8 @@ CASE WHEN {{ x }} = floor({{ x }}) AND abs({{ x }}) < 1e16 THEN CAST({{ x }} AS 
 {% macro for_row_tag() %}row_number() OVER (){% endmacro %}
 {# Which of `count` machines' shares a value belongs to. Here there is one machine. #}
 {% macro for_share_of(x, count) %}0{% endmacro %}
+{# A number above 0 and up to 1 that follows from a salt and these DOUBLEs. DuckDB has no such function. #}
+{% macro for_chance_of(salt) %}
+(((hash_array_extended({{ array([salt ~ ".5"] + varargs | list) }}, {{ salt }}) & 9007199254740991) + 1) / '9007199254740992'::float8)
+{%- endmacro %}
+{% macro for_compiled_apart(x) %}{{ x }}{% endmacro %}

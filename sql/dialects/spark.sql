@@ -61,3 +61,7 @@ if(get({{ cuts }}, __dbmine_n + shiftleft(1, __dbmine_bit) - 1) <= {{ x }}, __db
 {% macro for_distinct_list(x) %}collect_set({{ x }}){% endmacro %}
 {% macro for_row_tag() %}monotonically_increasing_id(){% endmacro %}
 {% macro for_share_of(x, count) %}pmod(hash({{ x }}), {{ count }}){% endmacro %}
+{# A number above 0 and up to 1 that follows from a salt and these DOUBLEs. DuckDB has no such function. #}
+{% macro for_chance_of(salt) %}(((xxhash64({{ salt }}, {{ varargs | join(", ") }}) & 9007199254740991) + 1) / 9007199254740992D){% endmacro %}
+{# x itself. What stands twice gets a method of its own, and Java leaves methods of over 8,000 bytes uncompiled. #}
+{% macro for_compiled_apart(x) %}least({{ x }}, {{ x }}){% endmacro %}

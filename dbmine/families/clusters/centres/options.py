@@ -57,7 +57,7 @@ class Start:
 
     def __init__(self, init: Any, space: Space, k: int) -> None:
         self.is_given = isinstance(init, list)
-        self._method = "" if self.is_given else str(init).lower()
+        self.method = "" if self.is_given else str(init).lower()
         if self.is_given and len(init) != k:
             raise DbmineError(f"k is {k:,}, but init has {len(init):,} centre{'s' * (len(init) != 1)}")
         centres = [_in_order(centre, space.columns) for centre in init] if self.is_given else []
@@ -68,7 +68,7 @@ class Start:
     def among(self, points: "Points") -> str | Floats:
         """The name of the method, or the scaled centres."""
         if not self.is_given:
-            return self._method
+            return self.method
         categories = zip(self._categories, points.space.categories, points.levels, strict=True)
         codes = [[_code(value, column, levels) for value in values] for values, column, levels in categories]
         centres = points.scaling.apply(np.array([*self._numbers, *codes], float).T)

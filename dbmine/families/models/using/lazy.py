@@ -1,6 +1,6 @@
 """Scores rows in a warehouse. The models are read here, and go there as SQL."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pyarrow as pa
@@ -16,28 +16,12 @@ from dbmine.models.schema import Schema
 from dbmine.models.scoring import Decision, common_schema
 from dbmine.models.signature import Signature
 from dbmine.models.spelling import Spelling
+from dbmine.models.staging import Staged, by_model, model_table
 from dbmine.transforms.transform import common_type
 
 # `kind` says what the `outputs` are: a 'value', a 'verdict', or for each class 'logits' or 'probabilities'.
 SPELT = Shape(kind="VARCHAR", outputs="VARCHAR[]", classes="VARCHAR[]", positive="INTEGER", decided="VARCHAR")
 _IMPOSSIBLE = -1e305  # below any logit of a model's own
-
-
-class _Staged(Spelling):
-    """Reads the features that models/lazy.sql has prepared, and gives a class as its place in `common`."""
-
-    def __init__(self, schema: Schema, dialect: str, common: Schema) -> None:
-        super().__init__(schema, dialect)
-        self._places = {label: str(place) for place, label in enumerate(common.classes)}
-
-    def double(self, place: int) -> str:
-        return f"__dbmine_x{place}"
-
-    def category(self, place: int) -> str:
-        return f"__dbmine_c{place}"
-
-    def label(self, text: str) -> str:
-        return self._places[text]
 
 
 def lazy_scores(
@@ -69,9 +53,8 @@ def lazy_scores(
         (first,) = fitted.slice(0, 1).to_pylist()
         if len(fitted["kind"].unique()) > 1:
             raise DbmineError("the groups have models of different forms; score with one kind at a time")
-        outputs = [_by_model(own, 0, bool(groups)) for own in zip(*fitted["outputs"].to_pylist(), strict=True)]
+        outputs = [by_model(own, bool(groups)) for own in zip(*fitted["outputs"].to_pylist(), strict=True)]
         native = {f"__dbmine_output_{place}": sql for place, sql in enumerate(outputs)}
-        models = {f"__dbmine_key_{place + 1}": rows.column(place) for place in range(len(groups))}
         context = first | {
             "source": source,
             "target": features.target,
@@ -82,7 +65,7 @@ def lazy_scores(
             "is_always_positive": threshold == 0,
             "added": added,
         }
-        tables = {"__dbmine_models": pa.table(models | {"__dbmine_model": range(len(rows))})} if groups else {}
+        tables = model_table(rows, len(groups))
         types = source.types
         if features.has_classes:
             target = features.target.type
@@ -93,7 +76,7 @@ def lazy_scores(
 
 
 def _outputs(form: Form, dialect: str, common: Schema) -> dict[str, Any]:
-    sql = _Staged(form.schema, dialect, common)
+    sql = Staged(form.schema, dialect, common)
     if not common.classes:
         kind, outputs = "value", form.expressions(sql)
     elif verdict := form.verdict(sql):
@@ -103,15 +86,6 @@ def _outputs(form: Form, dialect: str, common: Schema) -> dict[str, Any]:
         own = dict(zip(form.schema.classes, form.expressions(sql), strict=True))
         outputs = [own.get(label, sql.constant(absent)) for label in common.classes]
     return {"kind": kind, "outputs": [guarded(sql, form, output) for output in outputs]}
-
-
-def _by_model(outputs: Sequence[str], first: int, is_grouped: bool) -> str:
-    """Each row's own, found by halving. A row without a model gets NULL."""
-    if len(outputs) == 1:
-        return f"CASE WHEN __dbmine_model = {first} THEN {outputs[0]} END" if is_grouped else outputs[0]
-    half = len(outputs) // 2
-    low, high = _by_model(outputs[:half], first, True), _by_model(outputs[half:], first + half, True)
-    return f"CASE WHEN __dbmine_model < {first + half} THEN {low} ELSE {high} END"
 
 
 def _readable(source: Table, trained: Column) -> Column:

@@ -1,0 +1,1 @@
+"""k-means of rows that stay in a warehouse. Each pass serves all groups and all their runs."""
