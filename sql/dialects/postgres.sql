@@ -17,6 +17,9 @@
 {% macro for_isinf(x) %}(abs({{ x }}) = 'Infinity'::float8){% endmacro %}
 {% macro for_epoch(x) %}{{ seconds(x) }}{% endmacro %}
 {% macro for_epoch_us(x) %}CAST(extract(epoch FROM {{ x }}) * 1000000 AS bigint){% endmacro %}
+{# Neither DuckDB nor Spark has these two. #}
+{% macro for_least_mode(x) %}mode() WITHIN GROUP (ORDER BY {{ x }}){% endmacro %}
+{% macro for_texts_at(x, shares) %}CAST(percentile_disc({{ shares }}) WITHIN GROUP (ORDER BY {{ x }}) AS text[]){% endmacro %}
 {% macro for_log10(x) %}log10({{ x }}){% endmacro %}
 {% macro for_strlen(x) %}octet_length({{ x }}){% endmacro %}
 {% macro for_bit_count(x) %}bit_count(int8send({{ x }})){% endmacro %}

@@ -1,14 +1,14 @@
 {% from "fragments/values.sql" import stacked %}
+{% from "tallies/bounded.sql" import within %}
 {# As ties.sql, for the finite values of the columns of `numbers`, so one sort gives all that needs their order. A value that holds
-   one of the three ranks in its column's `marks`, or the next, has a row of its own, with the rank that it `stops` before.
-   Each of `turns` is a scan, for some columns and their bound. Constants stay out of the sorts, which is a third faster. #}
-{% for names, bound in turns %}
+   one of the three ranks in its turn's table `marks_0`..., or the next, has a row of its own, with the rank that it `stops` before.
+   Each of `turns` is a scan, for columns with the same entry in `bounds`. Constants stay out of the sorts. #}
+{% for names in turns %}
 {% set keys = (["group_id"] if is_grouped else []) + (["name"] if names[1:] else []) %}
 {% set leading = keys | join(", ") ~ (", " if keys else "") %}
-{% set group_id, name = "ranked.group_id" if is_grouped else "0", "ranked.name" if names[1:] else names[0] | literal %}
 {{ "UNION ALL" if not loop.first }}
 SELECT
-    {{ "group_id" if is_grouped else "0 AS group_id" }}, {{ "name" if names[1:] else name ~ " AS name" }}, frequency, stops,
+    {{ "group_id" if is_grouped else "0 AS group_id" }}, {{ "name" if names[1:] else "'%s' AS name" % names[0] }}, frequency, stops,
     count(*) AS size, CAST(min(x) AS VARCHAR) AS low, CAST(max(x) AS VARCHAR) AS high
 FROM (
     SELECT
@@ -21,11 +21,11 @@ FROM (
         FROM (
             SELECT {{ leading }}x, CAST(count(*) AS DOUBLE) AS frequency
             FROM {{ stacked("numbers", names) if names[1:] else "(SELECT group_id, %s AS x FROM numbers)" % names[0] }} AS cells
-            WHERE {{ "x > %s AND x < %s" % ((-bound) | literal, bound | literal) if bound else "x IS NOT NULL" }}
+            WHERE {{ within("x", bounds[names[0]]) }}
             GROUP BY {{ leading }}x
         ) AS levels
     ) AS ranked
-    JOIN marks ON marks.group_id = {{ group_id }} AND marks.name = {{ name }}
+    JOIN marks_{{ loop.index0 }} AS marks ON {% for key in keys %}marks.{{ key }} = ranked.{{ key }} AND {% endfor %}true
 ) AS marked
 GROUP BY {{ leading }}frequency, stops
 {% endfor %}

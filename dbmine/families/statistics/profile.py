@@ -60,7 +60,7 @@ def profile(
     def algorithm(job: Job) -> pa.Table:
         from dbmine.families.statistics.description.profiling import profile_columns
 
-        return profile_columns(job, cells, _PROFILE, bool(groups))
+        return profile_columns(job, cells, _PROFILE, bool(groups), source.dialect)
 
     # Numbers go to Python, which sorts a column several times faster than SQL finds its exact quartiles.
     feeds = {

@@ -14,9 +14,9 @@ from dbmine.families.statistics.description.remote_summary import remote_summari
 from dbmine.families.statistics.description.summary import Summary, per_number, summarize, text_summaries
 
 
-def profile_columns(job: Job, cells: Sequence[Cells], shape: Shape, is_grouped: bool) -> pa.Table:
+def profile_columns(job: Job, cells: Sequence[Cells], shape: Shape, is_grouped: bool, dialect: str | None) -> pa.Table:
     if job.is_remote:
-        found = remote_summaries(job, cells, is_grouped)
+        found = remote_summaries(job, cells, is_grouped, dialect)
         size, summaries = found.rows, found.columns
     else:
         size, summaries = job.rows("numbers").count, per_number(job, cells, lambda _, values: summarize(values))

@@ -100,12 +100,9 @@ def text_summaries(job: Job, cells: Sequence[Cells]) -> dict[Cells, dict[str, An
 def summarize(distribution: Distribution) -> Summary:
     def add_finite(summary: Summary) -> None:
         blocks = distribution.tallies()  # first, as ranks cost nothing once the values are sorted
-        outline = Outline(distribution.count, lambda ranks: distribution.at(ranks).tolist())
-        lower, upper = outline.inside
+        outline = Outline(distribution.count, distribution.at(outline_ranks(distribution.count)).tolist())
         for values, counts in blocks:
-            summary.frequencies.add(values, counts)
-            summary.outliers += int(counts[(values < lower) | (values > upper)].sum())
-            outline.sums.add(values, counts)
+            outline.add(summary, values, counts)
         outline.fill(summary)
 
     return summary_of(add_finite, distribution.count, distribution.below, distribution.above)
@@ -128,12 +125,18 @@ def quartile_places(n: int) -> list[tuple[int, int]]:
     return [divmod(quarter * (n - 1), 4) for quarter in (1, 2, 3)]
 
 
+def outline_ranks(n: int) -> list[int]:
+    """The first, the last, and the two around each quartile."""
+    return [0, n - 1, *(rank + step for rank, part in quartile_places(n) for step in (0, part > 0))]
+
+
 class Outline:
     """What the order of `n` finite values tells, which is where their outliers begin and their sums are centred."""
 
-    def __init__(self, n: int, at: Callable[[Sequence[int]], list[Any]]) -> None:
+    def __init__(self, n: int, values: Sequence[Any]) -> None:
+        """`values` are those at `outline_ranks`."""
         self._n, places = n, quartile_places(n)
-        self.min, self.max, *around = at([0, n - 1, *(rank + step for rank, part in places for step in (0, part > 0))])
+        self.min, self.max, *around = values
         # On the values as they are written, so that one on a fence is inside it, and integers keep all their digits.
         written = [Decimal(repr(value)) for value in around]
         q1, _, q3 = self._quartiles = [
@@ -144,6 +147,12 @@ class Outline:
         is_whole = isinstance(self.min, int)
         self.inside = (math.ceil(lower), math.floor(upper)) if is_whole else (float(lower), float(upper))
         self.sums = _PowerSums(around[2], max(-self.min, self.max))
+
+    def add(self, summary: Summary, values: Numbers, counts: Numbers) -> None:
+        """Blocks of different values must come in ascending order."""
+        summary.frequencies.add(values, counts)
+        summary.outliers += int(counts[(values < self.inside[0]) | (values > self.inside[1])].sum())
+        self.sums.add(values, counts)
 
     def fill(self, summary: Summary) -> None:
         """Once `sums` has had all values."""
