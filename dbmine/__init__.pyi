@@ -2453,6 +2453,7 @@ def fourier(
         FROM dbmine.fourier('customers', 20, columns := ['spend'], order_by := ['customer_id'])
     """
 
+@overload
 def impute(
     source: SourceLike,
     method: Literal['mean', 'median', 'mode', 'constant', 'model'] = 'mean',
@@ -2516,6 +2517,24 @@ def impute(
     Example:
         FROM dbmine.impute('customers', columns := ['age', 'income', 'region'])
     """
+@overload
+def impute(
+    source: SourceLike | WarehouseTable,
+    method: Literal['mean', 'median', 'mode', 'constant', 'model'] = 'mean',
+    *,
+    value: object | None = None,
+    constants: Mapping[str, object] | None = None,
+    predictors: Iterable[str] | None = None,
+    classifier: object | None = None,
+    regressor: object | None = None,
+    rounds: int | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    fit_on: SourceLike | WarehouseTable | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 @overload
 def normalize(

@@ -86,6 +86,7 @@ class Select:
     tables: Mapping[str, pa.Table] = field(default_factory=dict)  # small ones, which it reads by their names
     native: Mapping[str, str] = field(default_factory=dict)  # names that stand for SQL in the warehouse's own dialect
     types: Mapping[str, str] = field(default_factory=dict)  # of result columns whose type the warehouse lacks
+    texts: Mapping[str, str] = field(default_factory=dict)  # names that stand for the text of a constant of DuckDB's
 
 
 @dataclass(frozen=True)

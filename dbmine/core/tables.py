@@ -119,6 +119,8 @@ class Table:
     dialect: str = "duckdb"  # of the engine that holds the rows
     # A warehouse's column of a type that DuckDB lacks is read through a cast. This is SQL for it as it was, by name.
     originals: Mapping[str, str] = field(default_factory=dict, compare=False)
+    # For some of those, the warehouse's name of the type, to which it can cast a value's text.
+    own_types: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def is_remote(self) -> bool:

@@ -3,13 +3,13 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
 import pyarrow as pa
 
-from dbmine.core.errors import DbmineError
+from dbmine.core.errors import DbmineError, needs_rows
 from dbmine.core.jobs import Job
 from dbmine.core.plans import Plan, Query, Shape
 from dbmine.core.tables import Column, Kind, Table
@@ -26,7 +26,7 @@ _EXTRA_PLACES = 6
 _MOST_DIGITS = 38
 
 
-def suits(column: Column, constant: str) -> bool:
+def suits(source: Table, column: Column, constant: str) -> bool:
     """Whether a constant is meant for such a column, going by its look."""
     if _NUMBER.fullmatch(constant):
         return column.kind is Kind.NUMERIC and not column.is_temporal
@@ -34,7 +34,7 @@ def suits(column: Column, constant: str) -> bool:
         return column.is_temporal
     if constant in ("true", "false"):
         return column.type == "BOOLEAN"
-    return column.type == "VARCHAR" or constant in (column.levels or ())
+    return (column.type == "VARCHAR" and column.name not in source.own_types) or constant in (column.levels or ())
 
 
 def filling(
@@ -43,19 +43,20 @@ def filling(
     methods: Mapping[Column, str] | None = None,
     exclude: Sequence[str] | None = None,
     guesses: Mapping[Column, str] | None = None,
+    source: Table | None = None,
 ) -> Transform:
     """`methods` has `mode` for some columns, and either `mean` or `median` for the others.
 
     `exclude` is the call's own, which an error extends. `guesses` has SQL for a DOUBLE or a text that goes before
-    the statistic unless it is NULL.
+    the statistic unless it is NULL. A `source` in a warehouse is given the fills as texts.
     """
     methods = methods or {}
     averaged = tuple(column for column, method in methods.items() if method != "mode")
     columns = (*averaged, *(column for column, method in methods.items() if method == "mode"))
 
     def fit(table: Table, groups: tuple[Column, ...], fitted: tuple[Column, ...]) -> Plan:
-        training = replace(table, sql="__dbmine_training", stable=True)
-        context: dict[str, object] = {"source": table, "groups": groups, "centers": None, "modes": None}
+        training = table if table.is_remote else replace(table, sql="__dbmine_training", stable=True)
+        context: dict[str, object] = {"table": table, "groups": groups, "centers": None, "modes": None}
         if averaged:
             context["centers"] = _centers(training, groups, fitted[: len(averaged)], methods[averaged[0]])
         if counted := fitted[len(averaged) :]:
@@ -63,8 +64,9 @@ def filling(
             context["modes"] = _modes(training, groups, counted, len(averaged) + 1)
         return Query("transforms/imputation_fit.sql", context)
 
-    def apply(parameter: Parameters) -> dict[str, str]:
-        filled, from_center, from_mode = (macro(_APPLY, name) for name in ("filled", "from_center", "from_mode"))
+    def fills(parameter: Parameters) -> dict[Column, tuple[str, str]]:
+        """Each column's type in the result, and SQL for its fill."""
+        from_center, from_mode = macro(_APPLY, "from_center"), macro(_APPLY, "from_mode")
         typed = macro("fragments/values.sql", "typed")
         fills = {}
         for column, text in constants.items():
@@ -78,9 +80,62 @@ def filling(
                 fills[column] = result_type, from_center(function, column, result_type, fill)
             else:
                 fills[column] = column.type, from_mode(function, column, fill)
-        return {column.name: filled(function, column, *fill, list(exclude or ())) for column, fill in fills.items()}
+        return fills
 
-    return Transform(columns, apply, fit if columns else None, ("center", "mode"))
+    def filled(column: Column, result_type: str, fill: str) -> str:
+        return macro(_APPLY, "filled")(function, column, result_type, fill, list(exclude or ()))
+
+    def apply(parameter: Parameters) -> dict[str, str]:
+        return {column.name: filled(column, *fill) for column, fill in fills(parameter).items()}
+
+    transform = Transform(columns, apply, fit if columns else None, ("center", "mode"))
+    return (
+        _from_texts(transform, source, fills(lambda name, _: name), filled)
+        if source and source.is_remote
+        else transform
+    )
+
+
+def _from_texts(
+    transform: Transform,
+    source: Table,
+    fills: Mapping[Column, tuple[str, str]],
+    filled: Callable[[Column, str, str], str],
+) -> Transform:
+    """The same for a warehouse, which has no TRY_CAST. So DuckDB rounds and checks each fill, and spells it out."""
+    positions = {column: position for position, column in enumerate(transform.columns, 1)}
+    names = {column: f"__dbmine_fill_{place}" for place, column in enumerate(fills)}
+    for column in fills:
+        if column.kind is Kind.LIST or column.type.startswith(("STRUCT", "MAP", "BLOB")):
+            raise needs_rows(f'filling the {column.type} column "{column.name}"')
+
+    def fit(table: Table, groups: tuple[Column, ...], fitted: tuple[Column, ...]) -> Plan:
+        assert transform.fit
+        context = {"groups": groups, "fills": [fills[column][1] for column in positions]}
+        return Query("transforms/fills.sql", context | {"statistics": transform.fit(table, groups, fitted)})
+
+    def apply(parameter: Parameters) -> dict[str, str]:
+        outputs = {}
+        for column, (result_type, _) in fills.items():
+            text = parameter("fill", positions[column]) if column in positions else names[column]
+            if column.name in source.own_types:
+                original = source.untouched[column.name]
+                outputs[column.name] = macro(_APPLY, "filled_as_it_was")(
+                    column, original, f"{names[column]}_type", text
+                )
+            else:
+                outputs[column.name] = filled(column, result_type, f"CAST({text} AS {result_type})")
+        return outputs
+
+    return Transform(
+        transform.columns,
+        apply,
+        transform.fit and fit,
+        ("fill",),
+        native={f"{names[c]}_type": source.own_types[c.name] for c in fills if c.name in source.own_types},
+        texts={names[column]: fill for column, (_, fill) in fills.items() if column not in positions},
+        types={column.name: result_type for column, (result_type, _) in fills.items()},
+    )
 
 
 def _has_more_places(text: str, column: Column) -> bool:

@@ -55,9 +55,9 @@ def logarithm(function: str, columns: tuple[Column, ...], shift: int) -> Transfo
     return Transform(columns, lambda _: {column.name: logged(function, column, shift) for column in columns})
 
 
-def unit_rows(function: str, columns: tuple[Column, ...], method: str) -> Transform:
+def unit_rows(function: str, columns: tuple[Column, ...], method: str, is_remote: bool) -> Transform:
     by_norm = macro(_APPLY, "by_norm")
-    shared = {"__dbmine_norm": macro(_APPLY, "norm")(function, columns, method, numbers)}
+    shared = {"__dbmine_norm": macro(_APPLY, "plain_norm" if is_remote else "norm")(function, columns, method, numbers)}
     return Transform(columns, lambda _: {column.name: by_norm(column) for column in columns}, shared=shared)
 
 

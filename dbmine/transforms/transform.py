@@ -33,6 +33,10 @@ class Transform:
     shared: Mapping[str, str] = field(default_factory=dict)
     # The same, from the parameters. The added columns are made of these, so only these need `essential` checked.
     prepare: Callable[[Parameters], Mapping[str, str]] | None = None
+    # For a warehouse, as in a `Select`.
+    native: Mapping[str, str] = field(default_factory=dict)
+    texts: Mapping[str, str] = field(default_factory=dict)
+    types: Mapping[str, str] = field(default_factory=dict)
 
 
 def numeric_columns(
@@ -82,9 +86,10 @@ def transformed(
     def select(rows: pa.Table) -> Select:
         fitted = FittedParameters(rows, len(groups) if fit else 0, transform.parameters, neutral)
         applied = _applied(function, transform, fitted.sql, source, fit_on, groups)
-        return Select(
-            "transforms/lazy.sql", context | applied, {"__dbmine_fitted": fitted.table()} if fit and groups else {}
-        )
+        tables = {"__dbmine_fitted": fitted.table()} if fit and groups else {}
+        changed = transform.apply(fitted.sql)
+        types = {name: type_ for name, type_ in source.types.items() if name not in changed} | dict(transform.types)
+        return Select("transforms/lazy.sql", context | applied, tables, transform.native, types, transform.texts)
 
     if source.is_remote:
         return Lazy(fit, select, groups)

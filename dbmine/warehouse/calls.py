@@ -63,7 +63,8 @@ def _remote_source(table: WarehouseTable, name: str, dialect: Dialect) -> tuple[
             originals[field.column.name] = f"__dbmine_original_{place}"
             columns.append(f"{own} AS {originals[field.column.name]}")
     known = tuple(field.column for field in table.fields)
-    source = Table(table.label, name, known, table.is_stored, dialect=dialect.name, originals=originals)
+    own_types = {field.column.name: field.own_type for field in table.fields if field.own_type}
+    source = Table(table.label, name, known, table.is_stored, None, dialect.name, originals, own_types)
     return source, Written(f"SELECT {', '.join(columns)} FROM (\n{table.query}\n) AS given")
 
 

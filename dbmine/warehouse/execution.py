@@ -57,8 +57,12 @@ class Execution:
         tree = parsed(render(select.template, function=self._function, **select.context), dialect)
         tables = {name: Written(dialect.table(rows)) for name, rows in select.tables.items()}
         workspace = Workspace(self._session, {**self._sources, **tables})
-        translated = Translated(tree, dialect, native=select.native, compares_bytes=False)
+        texts = {name: dialect.string(self._text_of(constant)) for name, constant in select.texts.items()}
+        translated = Translated(tree, dialect, native={**select.native, **texts}, compares_bytes=False)
         return workspace.statement(translated), dict(select.types)
+
+    def _text_of(self, constant: str) -> str:
+        return str(self._con.execute(f"SELECT CAST({constant} AS VARCHAR)").fetchall()[0][0])
 
     def _fitted(self, plan: Lazy) -> pa.Table:
         if plan.fit is None:

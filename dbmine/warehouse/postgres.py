@@ -140,11 +140,14 @@ class PostgresSession(Session):
                 return Field(Column(field.name, f"DECIMAL({digits},{places})"), present, _AS_TEXT.format(present))
         if own in ("numeric", "money", "cash", "_numeric"):
             number = "CAST({} AS float8[])" if own == "_numeric" else "CAST(CAST({} AS numeric) AS float8)"
-            return Field(Column(field.name, "DOUBLE[]" if own == "_numeric" else "DOUBLE"), number, number)
+            column = Column(field.name, "DOUBLE[]" if own == "_numeric" else "DOUBLE")
+            return Field(column, number, number, "money" if own == "cash" else own)
         is_plain_text = own.removeprefix("_") in ("text", "varchar")
         if isinstance(field.type, pa.OpaqueType) or (type_.startswith("VARCHAR") and not is_plain_text):
             return self._opaque(field.name, empty)
         column = Column(field.name, type_)
+        if own in ("json", "jsonb"):
+            return Field(column, own_type=own)
         return Field(column, transport=_AS_TEXT if column.is_temporal else "{}")  # Arrow has no infinite dates
 
     def _opaque(self, name: str, empty: str) -> Field:
@@ -153,10 +156,11 @@ class PostgresSession(Session):
             ARRAY(SELECT CAST(enumlabel AS text) FROM pg_enum WHERE enumtypid = own ORDER BY enumsortorder) AS labels,
             CAST(own AS text) AS type_name
             FROM (SELECT pg_typeof((SELECT {identifier(name)} FROM ({empty}) AS probed)) AS own) AS typed""").columns
-        if type_name[0].as_py().endswith("[]"):
+        if (own := type_name[0].as_py()).endswith("[]"):
             return Field(Column(name, "VARCHAR[]"), "CAST({} AS text[])", "CAST({} AS text[])")
         levels = ", ".join(map(literal, labels[0].as_py()))
-        return Field(Column(name, f"ENUM({levels})" if levels else "VARCHAR"), _AS_TEXT, _AS_TEXT)
+        column = Column(name, f"ENUM({levels})" if levels else "VARCHAR")
+        return Field(column, _AS_TEXT, _AS_TEXT, None if own in ("character", "name", "citext") else own)
 
     def _set(self, settings: dict[str, str]) -> None:
         calls = (f"set_config('{name}', {self.dialect.string(value)}, true)" for name, value in settings.items())

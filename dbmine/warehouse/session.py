@@ -25,6 +25,7 @@ class Field:
     column: Column  # with the DuckDB type that it counts as
     reading: str = "{}"  # the warehouse's SQL that makes it a value of that type
     transport: str = "{}"  # the same for a value that Arrow carries, and DuckDB casts to that type
+    own_type: str | None = None  # the warehouse's name of a type that DuckDB lacks, and that not any text can be
     is_json: bool = False  # whether a MAP is kept as a JSON object
 
 

@@ -17,7 +17,6 @@ _TEXTS = {"double": "float_text", "float": "float_text", "timestamptz": "instant
 _TYPES = {
     "int128": "DECIMAL(38, 0)",
     "enum": "TEXT",
-    "uuid": "TEXT",
     "utinyint": "SMALLINT",
     "usmallint": "INT",
     "uint": "BIGINT",
@@ -92,6 +91,8 @@ class Translated:
         return None
 
     def _cast(self, node: exp.Cast) -> str | None:
+        if own := self.native.get(node.to.sql()):
+            return f"CAST({self._written(node.this)} AS {own})"
         target = node.to.this.value.lower()
         if target in _TYPES:
             node.set("to", exp.DataType.build(_TYPES[target]))

@@ -1,7 +1,7 @@
 {# Scores each row of a warehouse. `__dbmine_output_0`... and `__dbmine_decided` stand for the models' own SQL.
    Each step is worked out once for a row. #}
 {% from "fragments/groups.sql" import join_keys %}
-{% from "fragments/values.sql" import from_number, instant_type, named, number %}
+{% from "fragments/values.sql" import category, from_number, instant_type, named, number %}
 {% set kept = source.untouched.values() | join(", ") %}
 {% set places = range(classes | length) %}
 {% macro each(pattern) %}{% for place in places %}{{ pattern.replace("#", place | string) }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
@@ -13,7 +13,7 @@ WITH __dbmine_inputs AS NOT MATERIALIZED (
     SELECT
         {{ kept }}{{ ", __dbmine_model" if keys }}
         {%- for column in numbers %}, {{ number(column) }} AS __dbmine_x{{ loop.index0 }}{% endfor %}
-        {%- for column in categories %}, {{ column.sql }} AS __dbmine_c{{ loop.index0 }}{% endfor +%}
+        {%- for column in categories %}, {{ category(column) if column.type == "UUID" else column.sql }} AS __dbmine_c{{ loop.index0 }}{% endfor +%}
     FROM {{ source.sql }} {{ join_keys("__dbmine_models", keys, key_types) }}
     OFFSET computed_once()
 ),

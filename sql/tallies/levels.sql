@@ -2,8 +2,8 @@
 {# Per group and column of `categories`: each value that is not NULL, and how often it occurs. #}
 {# Grouping sets are twice as fast as stacking for a few columns, but their cost grows with the square of the width. #}
 {% if names | length == 1 %}
-SELECT group_id, '{{ names[0] }}' AS name, x, frequency
-FROM (SELECT group_id, {{ names[0] }} AS x, count(*) AS frequency FROM categories GROUP BY group_id, {{ names[0] }}) AS counted
+SELECT group_id, '{{ names | first }}' AS name, x, frequency
+FROM (SELECT group_id, {{ names | first }} AS x, count(*) AS frequency FROM categories GROUP BY group_id, {{ names | first }}) AS counted
 WHERE x IS NOT NULL
 {% elif names | length <= 8 %}
 SELECT group_id, name, x, frequency

@@ -14,6 +14,11 @@ coalesce(CAST({{ x }} AS {{ type }}), {{ fill }})
 {%- endif %}
 {% endmacro %}
 
+{# The same for a warehouse's column of a type that DuckDB lacks, from the `original` and the text of its fill. #}
+{% macro filled_as_it_was(column, original, own_type, text) %}
+CASE WHEN {{ value(column) }} IS NULL THEN CAST({{ text }} AS {{ own_type }}) ELSE {{ original }} END
+{%- endmacro %}
+
 {# The mean or median `x`, a DOUBLE, as this type. #}
 {% macro from_center(function, column, type, x) %}
 {% if type == "DOUBLE" %}{{ x }}{% else %}

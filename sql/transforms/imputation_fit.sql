@@ -1,4 +1,6 @@
-WITH __dbmine_training AS {{ "NOT " if source.stable }}MATERIALIZED (FROM {{ source.sql }})
+{% if not table.is_remote %}
+WITH __dbmine_training AS {{ "NOT " if table.stable }}MATERIALIZED (FROM {{ table.sql }})
+{% endif %}
 {% if centers %}
 SELECT *, CAST(NULL AS VARCHAR) AS mode FROM (
 {{ centers }}

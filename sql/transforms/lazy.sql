@@ -7,4 +7,7 @@ SELECT
 FROM (
     SELECT *{% for name, expression in shared.items() %}, {{ expression }} AS {{ name }}{% endfor +%}
     FROM {{ source.sql }} {{ join_keys("__dbmine_fitted", groups, key_types) }}
+    {% if shared %}
+    OFFSET computed_once()
+    {% endif %}
 )

@@ -1,4 +1,5 @@
 {% from "fragments/values.sql" import number, present_number, refuse, refuse_column %}
+{% set TOO_LARGE = "has values too large for a norm; scale it down" %}
 
 {% macro scaled(column, center, scale, lower, upper) %}
 ({{ present_number(column) }} - {{ center }}) / {{ scale }}
@@ -24,18 +25,33 @@ coalesce(
     list_transform(
         [list_transform([{{ row }}], lambda __dbmine_x: CASE WHEN isfinite(__dbmine_x) THEN abs(__dbmine_x) END)],
         lambda __dbmine_sizes: CASE
-            WHEN {{ largest }} > 1 THEN {{ refuse_column(function, columns, position, "has values too large for a norm; scale it down") }}
+            WHEN {{ largest }} > 1 THEN {{ refuse_column(function, columns, position, TOO_LARGE) }}
             WHEN {{ largest }} > 0 THEN {{ refuse_column(function, columns, position, limits.TOO_SMALL) }}
             ELSE 1 END)[1])
 {%- endmacro %}
 
-{% macro raw_norm(function, columns, method) %}
+{# The same for a warehouse, which has no lambdas, and where arithmetic that leaves the range of a DOUBLE may raise. #}
+{% macro plain_norm(function, columns, method, limits) %}
+{% set least = (limits.LEAST_SQUARE ** 0.5 if method == "l2" else 0.0) | literal %}
+{% set most = (1.79e308 / columns | length) ** (0.5 if method == "l2" else 1) %}
+coalesce(nullif(greatest({{ raw_norm(function, columns, method, most) }}, {{ least }}), {{ least }}), CASE
+{% for column in columns %}
+    WHEN abs({{ present_number(column) }}) > 0 THEN {{ refuse(function, 'column "%s" %s' % (column.name, limits.TOO_SMALL)) }}
+{% endfor %}
+    ELSE 1 END)
+{%- endmacro %}
+
+{# With `most`, a larger magnitude is refused, and a square that would vanish is not worked out. #}
+{% macro raw_norm(function, columns, method, most=none) %}
 {# In batches, as DuckDB limits the depth of an expression. #}
 {{ "sqrt" if method == "l2" }}(
 {%- for batch in columns | batch(40) %}{{ " + " if not loop.first }}(
     {%- for column in batch %}{{ " + " if not loop.first }}
         {%- set x = number(column) %}
-CASE WHEN isfinite({{ x }}) THEN {{ x ~ " * " ~ x if method == "l2" else "abs(" ~ x ~ ")" }}
+CASE
+        {%- if most and column.is_float %} WHEN abs({{ x }}) > {{ most | literal }} AND isfinite({{ x }}) THEN {{ refuse(function, 'column "%s" %s' % (column.name, TOO_LARGE)) }}
+        {%- if method == "l2" %} WHEN abs({{ x }}) < 1e-161 THEN 0{% endif %}
+        {%- endif %} WHEN isfinite({{ x }}) THEN {{ x ~ " * " ~ x if method == "l2" else "abs(" ~ x ~ ")" }}
         {%- if column.is_float or column.is_temporal %} WHEN isinf({{ x }}) THEN {{ refuse(function, 'column "' ~ column.name ~ '" has an infinite value, so its row has no norm') }}{% endif %} ELSE 0 END
     {%- endfor %})
 {%- endfor %})

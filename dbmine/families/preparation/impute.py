@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from dbmine.core.errors import DbmineError
+from dbmine.core.errors import DbmineError, needs_rows
 from dbmine.core.parameters import Categorical, Columns, Exclude, FitOn, GroupBy, Range, Source, Value
 from dbmine.core.plans import Plan
 from dbmine.core.registry import table_function
@@ -11,7 +11,7 @@ from dbmine.transforms import imputation
 from dbmine.transforms.transform import transformed
 
 
-@table_function(shapes=[imputation.MEDIAN_FIT, COHORTS, GUESSES])
+@table_function(shapes=[imputation.MEDIAN_FIT, COHORTS, GUESSES], pushes_down=True)
 def impute(
     source: Source,
     method: Annotated[Literal["mean", "median", "mode", "constant", "model"], "What fills a gap; see above."] = "mean",
@@ -71,13 +71,14 @@ def impute(
             raise DbmineError(f"{name} goes with method := 'model'")
     if method == "constant":
         if value is not None:
-            suited = source.choose(columns, exclude, lambda column: imputation.suits(column, value), groups)
+            suited = source.choose(columns, exclude, lambda column: imputation.suits(source, column, value), groups)
             fixed = dict.fromkeys(suited, value) | fixed
         elif columns or not fixed:
             raise DbmineError("method := 'constant' needs a value")
         if not fixed:
             raise DbmineError(f"no column of {source.label} suits the value '{value}'; name some in columns")
-        return transformed("impute", imputation.filling("impute", fixed, exclude=exclude), source, None, ())
+        transform = imputation.filling("impute", fixed, exclude=exclude, source=source)
+        return transformed("impute", transform, source, None, ())
     if value is not None:
         raise DbmineError("value goes with method := 'constant'")
     chosen = source.choose(columns, exclude, _has_statistics, (*groups, *fixed))
@@ -91,8 +92,12 @@ def impute(
         return of_numbers if column.kind is Kind.NUMERIC and column not in categories else "mode"
 
     if method != "model":
-        transform = imputation.filling("impute", fixed, {c: statistic(c, method) for c in chosen}, exclude)
+        transform = imputation.filling(
+            "impute", fixed, {c: statistic(c, method) for c in chosen}, exclude, source=source
+        )
         return transformed("impute", transform, source, fit_on, groups)
+    if source.is_remote or (fit_on and fit_on.is_remote):
+        raise needs_rows("method := 'model'")
     inputs = _predictors(source, fit_on, predictors, exclude, groups)
     methods = {c: statistic(c, "mean") for c in source.columns if c in chosen or c in inputs}
     transform = modelled(

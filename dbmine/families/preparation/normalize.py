@@ -52,7 +52,7 @@ def normalize(
     if method in ("log", "log1p"):
         transform = scaling.logarithm("normalize", chosen, shift=int(method == "log1p"))
     elif method in ("l1", "l2"):
-        transform = scaling.unit_rows("normalize", chosen, method)
+        transform = scaling.unit_rows("normalize", chosen, method, source.is_remote)
     else:
         transform = scaling.linear_scaling("normalize", chosen, method, lower, upper)
     return transformed("normalize", transform, source, fit_on, groups)
