@@ -1,6 +1,6 @@
 """The passes that slice a warehouse's columns, all groups and columns at once, until each question is answered.
 
-A sample tells where slices of equal size begin, and one pass counts them. Later passes sort only the rows of the slices
+A sample tells where slices of equal size begin, and one pass counts them. Later passes split only the slices
 in question. The sample bears on the cost alone: whatever it holds, the answers are exact.
 """
 
@@ -30,6 +30,7 @@ _MOST_SLICES = 4096  # of a column in one pass, over all groups
 _MOST_CELLS = 400_000  # of all columns in one pass
 _SAMPLED = 16  # rows for each slice
 _SORTED_ROWS = 20_000  # so few are sorted at once
+_COUNTING_TURNS = 3  # equal widths need no sort, but may do little for a skewed slice
 _FINITE = (float(np.finfo(float).min), math.inf)  # cuts that set the infinities apart
 _NEVER = 1 << 62
 
@@ -133,12 +134,17 @@ class _Slicing:
     def _refined(self, waiting: Mapping[Key, Slices], turn: int) -> dict[Key, Slices]:
         # Questions that outlast a pass get more slices from each next one, so passes stay few.
         room = _MOST_CELLS // sum(max(slices.classes, 1) for slices in waiting.values())
-        chosen, requests = {}, {}
+        chosen, to_sort, to_count = {}, {}, {}
         for key, slices in waiting.items():
             pieces = min((self._slices << turn) * slices.rows // (2 * self._total), room)
-            chosen[key] = _in_question(slices, reach=turn // 2)
-            requests[key] = _request(slices, chosen[key], pieces)
-        found, refined = self._fetch("sorted", requests), {}
+            chosen[key] = _in_question(slices, reach=turn // 3)
+            rows = np.diff(slices.all.bounds)[chosen[key]].sum()
+            is_bulky = rows > max(self._total // 20, _SORTED_ROWS, 32 * len(chosen[key]))
+            if is_bulky and slices.questions.coarse and turn < _COUNTING_TURNS:
+                to_count[key] = _by_width(slices, chosen[key], pieces)
+            else:
+                to_sort[key] = _by_rank(slices, chosen[key], pieces)
+        found, refined = {**self._fetch("counted", to_count), **self._fetch("sorted", to_sort)}, {}
         for key, old in waiting.items():
             kept = old.cells[~np.isin(old.cells["slice"], old.all.names[chosen[key]])]
             refined[key] = new = Slices(np.concatenate([kept, found[key]]), old.rows, old.classes)
@@ -196,11 +202,24 @@ def _in_question(slices: Slices, reach: int) -> Numbers:
     return np.flatnonzero(is_asked & (layer.lows < layer.highs))
 
 
-def _request(slices: Slices, chosen: Numbers, pieces: int) -> _Request:
-    layer, asked = slices.all, slices.questions
-    lows, ends = layer.lows[chosen], _after(layer.highs[chosen])
+def _spans(slices: Slices, chosen: Numbers) -> list[float]:
     is_apart = np.diff(chosen) > 1
-    spans = np.column_stack([lows[np.append(True, is_apart)], ends[np.append(is_apart, True)]]).ravel()
+    starts, ends = (
+        slices.all.lows[chosen[np.append(True, is_apart)]],
+        slices.all.highs[chosen[np.append(is_apart, True)]],
+    )
+    return list(np.column_stack([starts, _after(ends)]).ravel())
+
+
+def _by_width(slices: Slices, chosen: Numbers, pieces: int) -> _Request:
+    lows, highs = slices.all.lows[chosen, None], slices.all.highs[chosen, None]
+    shares = np.linspace(0, 1, max(pieces // len(chosen), 4), endpoint=False)[1:]
+    inner = (lows * (1 - shares) + highs * shares).clip(_after(lows), highs)
+    return _Request(_spans(slices, chosen), sorted({*lows.ravel(), *inner.ravel(), *slices.questions.cuts}))
+
+
+def _by_rank(slices: Slices, chosen: Numbers, pieces: int) -> _Request:
+    layer, asked = slices.all, slices.questions
     # The warehouse counts ranks among the rows of the chosen slices alone.
     starts = np.append(0, np.cumsum(np.diff(layer.bounds)[chosen]))
     ranks = np.array(list(asked.ranks), int)
@@ -209,8 +228,8 @@ def _request(slices: Slices, chosen: Numbers, pieces: int) -> _Request:
     stride = max(int(starts[-1]) // max(pieces, 4 * len(chosen)), 1) if asked.coarse else _NEVER
     halves = (starts[:-1] + np.diff(starts) // 2)[np.diff(starts) <= stride] if asked.coarse else ranks
     marks = np.unique(np.concatenate([ranks, ranks + 1, halves]))
-    cuts = sorted({*lows.tolist(), *asked.cuts})
-    return _Request(spans.tolist(), cuts, marks.tolist(), stride, (MOST_LISTED + 1) * asked.wants_all)
+    cuts = sorted({*layer.lows[chosen], *asked.cuts})
+    return _Request(_spans(slices, chosen), cuts, marks.tolist(), stride, (MOST_LISTED + 1) * asked.wants_all)
 
 
 def _after(values: Numbers) -> Numbers:

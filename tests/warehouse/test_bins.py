@@ -28,8 +28,12 @@ def shapes(on_postgres, monkeypatch):
     return on_postgres
 
 
-def test_quartiles(twin):
-    assert len(twin.agree("normalize", "numbers", "robust", group_by="select")) == 120
+def test_quartiles(on_postgres):
+    assert len(on_postgres.agree("normalize", "numbers", "robust", group_by="select")) == 120
+
+
+def test_medians(shapes):
+    assert len(shapes.agree("impute", "shapes", "median", columns=["gaps", "class"], group_by="part")) == 3000
 
 
 @pytest.mark.parametrize("group_by", [None, "part"])
@@ -42,7 +46,8 @@ def test_equal_frequencies(shapes, x):
     assert bool(shapes.agree("histogram", "shapes", x, method="frequency", bins=13, group_by="part")) == (x != "blank")
 
 
-def test_rows_in_bins(twin):
+def test_rows_in_bins(twin, monkeypatch):
+    monkeypatch.setattr(slicing, "_SORTED_ROWS", 0)
     assert len(twin.agree("discretize", "numbers", "frequency", bins=4, group_by="select")) == 120
 
 
