@@ -2228,6 +2228,7 @@ def frequent_itemsets(
 def read_baskets(
     path: str | PathLike[str],
     delimiter: str | None = None,
+    encoding: str | None = None,
     *,
     con: DuckDBPyConnection | None = None,
 ) -> DuckDBPyRelation:
@@ -2242,6 +2243,8 @@ def read_baskets(
             whichever of tab, semicolon, comma and `|` parts items on the most lines. A space wins where
             more lines are numbers and blanks alone, and where none of them occurs, unless the file is a
             .csv or .tsv.
+        encoding: The file's encoding, if it is neither UTF-8 nor UTF-16 with a BOM. In SQL `utf-16` or
+            `latin-1`; from Python and the command line any that Python knows, such as `windows-1252`.
 
     Returns:
         `basket` (counted from 1) and `item` (text), in the order of the file.
@@ -2703,14 +2706,45 @@ def read(
     columns: Iterable[str] | None = None,
     exclude: Iterable[str] | None = None,
     *,
+    codes: Iterable[str] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    header_line: int | None = None,
+    data_line: int | None = None,
+    footer_lines: int | None = None,
+    decimal_mark: Literal['.', ','] | None = None,
+    date_order: Literal['dmy', 'mdy'] | None = None,
+    date_format: str | None = None,
+    missing_markers: Iterable[str] | None = None,
+    types: Mapping[str, Literal['number', 'text', 'verbatim']] | None = None,
     con: DuckDBPyConnection | None = None,
 ) -> DuckDBPyRelation:
     r"""Give a source's rows as every other function reads them.
+
+    The options from `encoding` on are for a CSV file or a sheet that cannot be read without them. Pass the result
+    to another function: in SQL as a CTE, in Python as it is. On the command line every verb takes these options.
 
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
         columns: The columns to give, in this order. By default, all.
         exclude: Columns to leave out.
+        codes: Columns of labels, which stay text where reading them as numbers would respell or merge
+            their values.
+        encoding: The file's encoding, if it is neither UTF-8 nor UTF-16 with a BOM. In SQL `utf-16` or
+            `latin-1`; from Python and the command line any that Python knows, such as `windows-1252`.
+        sheet: The name of a workbook's sheet, if several hold cells.
+        delimiter: The character between fields; `\t` is a tab.
+        header_line: The line of the column names, counted from 1. With 0 there is none, and they are
+            `column0`, `column1`...
+        data_line: The first line of data. By default, the one below the header.
+        footer_lines: How many last lines, such as totals, are no data. Blank ones do not count.
+        decimal_mark: The sign before a number's fraction.
+        date_order: Whether 01/02/2024 has the day or the month first.
+        date_format: One more spelling of dates or timestamps, as for `strptime`, such as `%Y%m%d`.
+        missing_markers: More texts that stand for a missing value.
+        types: By column: `number` drops units and makes all that is no number missing, `text` keeps
+            digits as they are written, and `verbatim` keeps markers such as `NA` too.
 
     Returns:
         The source's rows and columns.

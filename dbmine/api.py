@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from types import FrameType
 from typing import Any, Protocol
 
@@ -18,8 +19,10 @@ from dbmine.core.errors import DbmineError, signed, suggestion, without_password
 from dbmine.core.registry import Function, lookup
 from dbmine.core.tables import Table
 from dbmine.core.templates import literal
+from dbmine.engine.copies import with_copies
 from dbmine.engine.registration import install_udfs, register
 from dbmine.engine.run import INTERRUPTED
+from dbmine.engine.sources import FileArgument
 from dbmine.warehouse.tables import WarehouseTable, is_instance
 
 
@@ -110,8 +113,9 @@ def _call(
                         f"{parameter.name} is a Spark DataFrame; name it with createOrReplaceTempView(name), "
                         "and pass dbmine.Warehouse(spark).table(name)"
                     )
-                if parameter.type is Table and not isinstance(given, str | os.PathLike | None):
+                if parameter.type is Table and not isinstance(given, str | os.PathLike | FileArgument | None):
                     arguments[parameter.name] = relations.under_a_name(con, given, views, parameter.name)
+            arguments = with_copies(con, function, {name: _plain(given) for name, given in arguments.items()}, views)
             if not remote:
                 return relations.run_once(con, call_sql(function.name, arguments, show), caller)
             from dbmine.warehouse import calls
@@ -152,7 +156,7 @@ def _plain(value: Any) -> object:
     if isinstance(value, Mapping):
         return {(str(key) if isinstance(key, tuple) else _plain(key)): _plain(entry) for key, entry in value.items()}
     if isinstance(value, os.PathLike):
-        return os.fspath(value)
+        return os.fspath(value) + "/" * Path(value).is_dir()  # a bare name would be a table's
     if hasattr(value, "as_integer_ratio"):  # Decimal, Fraction
         return int(value) if value % 1 == 0 else float(value)
     return list(map(_plain, value)) if isinstance(value, Iterable) and not isinstance(value, bytes) else str(value)

@@ -9,6 +9,7 @@ from dbmine.cli.output import FORMATS
 from dbmine.core.errors import DbmineError, suggestion, without_passwords
 from dbmine.core.parameters import Parameter
 from dbmine.core.registry import FUNCTIONS, Function
+from dbmine.engine.sources import FILE_OPTIONS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -46,9 +47,10 @@ def _add_verb(commands: Any, function: Function) -> None:
                 parameter.name, **how | {"nargs": several if parameter.required else "?", "metavar": None}
             )
         if not (parameter.positional and parameter.required):
-            flags = dict.fromkeys([f"--{parameter.name.replace('_', '-')}", f"--{parameter.name}"])
             shown = argparse.SUPPRESS if parameter.positional else how["help"]
-            verb.add_argument(*flags, dest=parameter.name, **how | {"help": shown})
+            verb.add_argument(*_flags(parameter), dest=parameter.name, **how | {"help": shown})
+    if function.sources and not any(parameter.is_file_option for parameter in function.parameters):
+        add_file_options(verb)
     _add_shared_options(verb, "the DuckDB file that holds the source, and is only read; or a postgresql:// URI")
     if function.pushes_down:
         there = verb.add_argument_group("for rows that stay in PostgreSQL")
@@ -56,6 +58,21 @@ def _add_verb(commands: Any, function: Function) -> None:
         there.add_argument("--overwrite", action="store_true", help="replace a table of that name")
         there.add_argument("--fetch", action="store_true", help="bring them here, as --out does")
     verb.add_argument("--show-sql", action="store_true", help="print the SQL instead of running it")
+
+
+def add_file_options(verb: argparse.ArgumentParser) -> None:
+    group = verb.add_argument_group("for a CSV file or a workbook")
+    for parameter in FILE_OPTIONS:
+        group.add_argument(*_flags(parameter), dest=parameter.name, **_how_to_read(parameter))
+
+
+def file_options(options: argparse.Namespace) -> dict[str, Any]:
+    """Those that were given, as `dbmine.read` takes them."""
+    return {parameter.name: getattr(options, parameter.name) for parameter in FILE_OPTIONS if parameter.name in options}
+
+
+def _flags(parameter: Parameter) -> list[str]:
+    return list(dict.fromkeys([f"--{parameter.name.replace('_', '-')}", f"--{parameter.name}"]))
 
 
 def _how_to_read(parameter: Parameter) -> dict[str, Any]:

@@ -1,20 +1,24 @@
 """Runs one command, and turns any failure into one line."""
 
 import argparse
+import contextlib
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from dbmine import api
-from dbmine.cli.arguments import parse
+from dbmine.cli.arguments import file_options, parse
 from dbmine.cli.output import Output
 from dbmine.cli.statements import run_sql
 from dbmine.cli.warehouse import run_there
 from dbmine.core.errors import DbmineError
-from dbmine.core.registry import FUNCTIONS
+from dbmine.core.registry import FUNCTIONS, Function
+from dbmine.engine import sources
+from dbmine.engine.copies import with_copies
 from dbmine.engine.csv.files import matches
 from dbmine.warehouse.tables import is_uri
 
@@ -60,6 +64,8 @@ def _run(options: argparse.Namespace) -> None:
     database = None if is_remote else options.database
     if function and database and not Path(database).exists():
         raise DbmineError(f"dbmine: there is no database {database}")
+    if function:
+        arguments = _with_files(function, arguments, options)
     with api.connect(database or ":memory:", read_only=bool(function and database)) as con:
         con.execute(f"SET enable_progress_bar = {sys.stdout.isatty()}")  # DuckDB draws its own among the rows
         if function is None:
@@ -69,4 +75,22 @@ def _run(options: argparse.Namespace) -> None:
         elif options.show_sql:
             print(api.generated_sql(function.name, con=con, **arguments))
         else:  # not through the Python API, whose result would have to fit in memory
-            output.write(con.sql(api.call_sql(function.name, arguments)))
+            with contextlib.ExitStack() as copies:
+                output.write(con.sql(api.call_sql(function.name, with_copies(con, function, arguments, copies))))
+
+
+def _with_files(function: Function, arguments: dict[str, Any], options: argparse.Namespace) -> dict[str, Any]:
+    """The file options go to each source that can take them. Without a database, a bare name may be a folder's."""
+    shared = {name: value for name, value in file_options(options).items() if name not in arguments}
+    changed: dict[str, Any] = {}
+    for parameter in function.sources:
+        given = arguments.get(parameter.name)
+        if shared and sources.takes_options(parameter, given, shared):
+            changed[parameter.name] = sources.FileArgument(path=given, options=shared)
+    if shared and not changed:
+        raise sources.misplaced(shared)
+    for parameter in function.sources:
+        given = arguments.get(parameter.name)
+        if given and not options.database and os.path.isdir(given):  # noqa: PTH112 - a SELECT is too long for Path
+            changed[parameter.name] = given.rstrip("/") + "/"
+    return arguments | changed

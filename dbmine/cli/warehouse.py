@@ -27,7 +27,7 @@ def run_there(
         )
     warehouse = Warehouse(options.database, con=con)
     for name in (parameter.name for parameter in function.sources):
-        if (given := arguments.get(name)) and not sources.is_file(given):
+        if isinstance(given := arguments.get(name), str) and not sources.is_file(given):
             arguments[name] = warehouse.sql(given) if sources.is_select(given) else warehouse.table(given)
     if options.show_sql:
         print(api.generated_sql(function.name, con=con, **arguments))

@@ -26,6 +26,10 @@ class Lines:
     """Marks a source that is the path of a text file. The plan receives a table of the one column `line`."""
 
 
+class FileOption:
+    """Marks an argument that says how the call's files are read. The engine applies it before the plan is made."""
+
+
 @dataclass(frozen=True)
 class Structure:
     """Describes an argument of the type `object`, which may take several forms. The plan receives it as JSON has it."""
@@ -71,6 +75,7 @@ class Parameter:
     structure: Structure | None
     is_list: bool
     is_lines: bool
+    is_file_option: bool
     names_labels: bool
     by_column: bool  # whether it maps names of columns to what the other fields describe
     choices: tuple[str, ...]
@@ -98,6 +103,7 @@ class Parameter:
             structure=next((note for note in notes if isinstance(note, Structure)), None),
             is_list=is_list,
             is_lines=Lines in notes,
+            is_file_option=FileOption in notes,
             names_labels=Labels in notes,
             by_column=by_column,
             choices=choices,

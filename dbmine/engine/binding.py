@@ -79,7 +79,7 @@ def _checked(call_text: str) -> dict[Parameter, Any]:
     """The arguments that the call has, defaults included."""
     call = json.loads(call_text)
     function = lookup(call["function"])
-    arguments = function.check(call["arguments"])
+    arguments = sources.with_options(function, function.check(call["arguments"]))
     return {p: arguments[p.name] for p in function.parameters if arguments[p.name] is not None}
 
 

@@ -68,6 +68,24 @@ def test_text_stays_text_in_a_spreadsheet(run):
     assert list(csv.reader(io.StringIO(found))) == [["'@a", "b", "c", "d"], ["'=1+1", "-5", "-5", "' +x"]]
 
 
+def test_no_list_or_struct_of_text_starts_a_formula(run):
+    found = run("sql", "SELECT ['=1', '@x'] AS a, {'=k': '=1'} AS b, '=1'::ENUM('=1') AS c", "--format", "csv")
+    assert [cell[0] for cell in list(csv.reader(io.StringIO(found)))[1]] == ["[", "{", "'"]
+
+
+def test_every_verb_takes_the_file_options(run, workdir):
+    (workdir / "t.csv").write_bytes("größe;b\n1,234;€\n".encode("cp1252"))
+    words = ["normalize", "t.csv", "--fit-on", "t.csv", "--format", "json"]
+    assert "as --encoding" in run(*words, status=1)
+    assert "as --decimal-mark" in run(*words, "--encoding", "cp1252", status=1)
+    assert json.loads(run(*words, "--encoding", "cp1252", "--decimal-mark", ",")) == [{"größe": 0, "b": "€"}]
+
+
+def test_a_folder_by_its_bare_name(run):
+    run("sql", "COPY (SELECT 1 AS x, '007' AS k) TO 'parts' (FORMAT parquet, PARTITION_BY k)")
+    assert run("read", "parts", "--format", "csv") == "x,k\n1,007\n"
+
+
 def test_a_failure_leaves_the_output_file_as_it_was(run, workdir):
     (workdir / "r.csv").write_text("old")
     run(*RULES, "--max-results", "1", "--out", "r.csv", status=1)
@@ -83,6 +101,7 @@ def test_a_failure_leaves_the_output_file_as_it_was(run, workdir):
         ([*RULES, "--out", "examples/orders.csv"], 1, "would overwrite the input"),
         ([RULES[0], "examples/o*.csv", "--out", "examples/orders.csv"], 1, "would overwrite the input"),
         ([RULES[0], "orders.dat"], 1, "cannot tell how to read orders.dat"),
+        (["profile", "t.parquet", "--sheet", "x"], 1, "sheet is an option for the path of a CSV file or a workbook"),
         ([*RULES, "--out", "r.xlsx"], 1, "add --format"),
         ([*RULES, "--database", "none.duckdb"], 1, "there is no database none.duckdb"),
         ([*RULES, "--colour"], 2, "unrecognized arguments: --colour"),

@@ -1,21 +1,18 @@
 import datetime
 import gzip
 
-import duckdb
 import pytest
 
 import dbmine
-from dbmine.engine.csv.files import LocalFiles, access_probe
+from dbmine.engine.csv.files import LocalFiles, TextSource
 from dbmine.engine.csv.reader import select_table
 
 
 @pytest.fixture
 def read(con, tmp_path):
-    def read(content, name="t.csv", pattern=None):
+    def read(content, name="t.csv", pattern=None, **options):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        path = str(tmp_path / (pattern or name))
-        ((access,),) = con.execute(f"SELECT {access_probe(path)}").fetchall()
-        relation = con.sql(select_table(path, LocalFiles.find(path, access, 2), frozenset()))
+        relation = dbmine.read(tmp_path / (pattern or name), con=con, **options)
         return dict(zip(relation.columns, map(list, zip(*relation.fetchall(), strict=True)), strict=True))
 
     return read
@@ -40,7 +37,14 @@ def test_types_come_from_the_whole_file(read):
         (['"1,234.50"', "7"], [1234.5, 7]),
         (['"$1,200"', "(5)", "3.5-", "\u22122", "#DIV/0!"], [1200, -5, -3.5, -2, None]),
         (["12 %", "5%"], [12, 5]),
-        (["$5", "€5"], ["$5", "€5"]),
+        (["5 kg", "2.5kg", "(3 kg)"], [5, 2.5, -3]),
+        (["536365", "536366", "C536379", "536367"], ["536365", "536366", "C536379", "536367"]),
+        (["2", "4", "more"] * 3, ["2", "4", "more"] * 3),
+        (["1st", "2nd", "3rd"], ["1st", "2nd", "3rd"]),
+        (["\u00a07\t", "8"], [7, 8]),
+        (["13-02-2024"], [datetime.date(2024, 2, 13)]),
+        (["2/13/24"], [datetime.date(2024, 2, 13)]),
+        (["13-Feb-24"], [datetime.date(2024, 2, 13)]),
         (["5 Jan 2024", '"March 1, 2024"'], [datetime.date(2024, 1, 5), datetime.date(2024, 3, 1)]),
         (["2024-02-29"], [datetime.date(2024, 2, 29)]),
         (["2023-02-29"], ["2023-02-29"]),
@@ -69,6 +73,10 @@ def test_a_blank_line_of_a_single_column_is_missing(read):
         "# made by a tool, v2, today\na, b\n1.5, #x\n3.5 ,it's \n",
         '"a","b",\n"1.5","#x",\n"3.5","it\'s",\n',
         "a,b\n1.5,#x\na,b\n3.5,it's\n",
+        "a,b\r\n1.5,#x\n\r\n3.5,it's\r",
+        "\n \nSales\r\n\r\na,b\n1.5,#x\n  \n3.5,it's\n\t\n",
+        "Exported:,today,,\n,,,\n,a,b,\n,1.5,#x,\n,3.5,it's,\n",
+        "a\tb\r\n1.5\t#x\r\n3.5\tit's\r\n".encode("utf-16"),
     ],
 )
 def test_layouts(read, content):
@@ -99,18 +107,26 @@ def test_clear_columns_decide_an_ambiguous_one(read):
         ("a,b\n" + "1,2\n" * 1000 + "Total\n", "line 1002 has fewer fields"),
         ("a,b\nkg,EUR\n1,2\n3,4\n5,6\n", "second header line"),
         ("id,b\n1,2\n2,4\nTotal,6\n", "row of totals"),
-        ("a,b\n1,2\n  \n3,4\n", "nothing but spaces in line 3"),
+        ("a,b\r\n1,2\n  \n3,4,5\n", "line 4 has more fields"),
+        ('a,b\r\n1,2\n3,"x"y\n', "quotation mark in line 3"),
+        ("a,b\n" + "1,x\n" * 30_000 + "oops,x\n", '"a" .* has numbers, but also "oops"; set missing_markers'),
+        ("a\n" + "".join(f"{n}\nunknown\nunknown\n" for n in range(20)), 'but also "unknown"'),
+        ("a,b\n$5,x\n€5,y\n", 'unlike units .* "\\$5", "€5"; .* set types'),
+        ("a,b\n5 kg,x\n700 g,y\n", "unlike units"),
+        ("a;b\n1.5;x\n2,5;y\n", "unlike units or decimal marks"),
+        (b"a,b\n" + b"1,x\n" * 30_000 + b"1,caf\xe9\n", "is not UTF-8 near .*caf.*; set encoding"),
         ("colour,\nred,big\nblue,small\n", "line 1 of .* may be a title or an incomplete header"),
         ("1,tea\n2,jam\n", "has no header"),
         (b"a,b\n1,caf\xe9\n", "is not UTF-8"),
-        ("a,b\n1,x\n".encode("utf-16"), "is not UTF-8"),
+        ("a,b\n1,x\n".encode("utf-16-le"), "is not UTF-8"),
         ('a,b\n1,x\n2,"y\n3,z\n', "quotation mark"),
         ("a,b\n1,01/02/2024\n", '"b" .* day first or month first.*01/02/2024'),
-        ("a;b\n1,234;x\n", '"a" .* decimal sign'),
+        ("a;b\n1,234;x\n", '"a" .* decimal mark'),
     ],
+    ids=lambda given: repr(given[:40]),
 )
 def test_what_cannot_be_read_safely_is_refused(read, content, message):
-    with pytest.raises((dbmine.DbmineError, duckdb.InvalidInputException), match=message):
+    with pytest.raises(dbmine.DbmineError, match=message):
         read(content)
 
 
@@ -120,10 +136,10 @@ def test_an_ambiguous_column_does_not_hinder_a_call_that_leaves_it_alone(con, tm
 
 
 def test_a_file_is_not_inspected_for_a_caller_who_could_not_read_it(tmp_path):
-    path = str(tmp_path / "t.csv")
+    source = TextSource(str(tmp_path / "t.csv"), "t.csv")
     (tmp_path / "t.csv").write_text("secret,names\n1,2\n")
     with pytest.raises(dbmine.DbmineError, match="call again"):
-        select_table(path, LocalFiles.find(path, "STRUCT(guess VARCHAR)", 1), frozenset())
+        select_table(source, LocalFiles.find(source, "STRUCT(guess VARCHAR)", 1), frozenset())
 
 
 @pytest.mark.parametrize(
@@ -150,3 +166,74 @@ def test_the_files_of_a_glob_must_have_the_same_columns(read):
 def test_a_thousand_columns(read):
     table = read("\n".join(",".join(f"{prefix}{n}" for n in range(1200)) for prefix in ("x", "", "0.")))
     assert (len(table), table["x1199"]) == (1200, [1199, 0.1199])
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "table"),
+    [
+        ("a;b\n1,234;x\n", {"decimal_mark": ","}, {"a": [1.234], "b": ["x"]}),
+        ("a;b\n1,234;x\n", {"decimal_mark": "."}, {"a": [1234], "b": ["x"]}),
+        ("a\n01/02/2024\n", {"date_order": "dmy"}, {"a": [datetime.date(2024, 2, 1)]}),
+        ("a\n01/02/2024\n", {"date_order": "mdy"}, {"a": [datetime.date(2024, 1, 2)]}),
+        ("1,tea\n2,jam\n", {"header_line": 0}, {"column0": [1, 2], "column1": ["tea", "jam"]}),
+        ("1,tea\n2,jam\n", {"header_line": 1}, {"1": [2], "tea": ["jam"]}),
+        ("colour,\nred,big\nblue,small\n", {"header_line": 2}, {"red": ["blue"], "big": ["small"]}),
+        ("a,b\nkg,EUR\n1,2\n3,4\n5,6\n", {"data_line": 3}, {"a": [1, 3, 5], "b": [2, 4, 6]}),
+        ("id,b\n1,2\n2,4\nTotal,6\n", {"footer_lines": 1}, {"id": [1, 2], "b": [2, 4]}),
+        ("id,b\nx,2\nTotal,6\n", {"footer_lines": 0}, {"id": ["x", "Total"], "b": [2, 6]}),
+        ("a,b\n1,2\n\nSource: us\nx,y,z\n\n", {"footer_lines": 2}, {"a": [1], "b": [2]}),
+        ("a:b,c\n1:x,y\n2:z,y,'\n", {"delimiter": ":"}, {"a": [1, 2], "b,c": ["x,y", "z,y,'"]}),
+        ("a\n1\n2\nn.a.\n", {"missing_markers": ["n.a."]}, {"a": [1, 2, None]}),
+        ("a\n1\n2\nn.a.\nNA\n", {"types": {"A": "text"}}, {"a": ["1", "2", "n.a.", None]}),
+        ("a\n1\n2\nn.a.\nNA\n", {"types": {"a": "verbatim"}}, {"a": ["1", "2", "n.a.", "NA"]}),
+        ("a\n$1\n€2.5\n4\n5\n5\n5\n3 pcs\noops\n", {"types": {"a": "number"}}, {"a": [1, 2.5, 4, 5, 5, 5, 3, None]}),
+        ("a\ncafé €\n".encode("cp1252"), {"encoding": "windows-1252"}, {"a": ["café €"]}),
+        ("a\ncafé\n".encode("latin-1"), {"encoding": "latin-1"}, {"a": ["café"]}),
+        ("\ufeffa\n茶\n".encode("utf-16-be"), {"encoding": "utf-16"}, {"a": ["茶"]}),
+    ],
+)
+def test_a_refusal_names_the_option_that_settles_it(read, content, options, table):
+    with pytest.raises(dbmine.DbmineError, match=f"set {next(iter(options))} to"):
+        read(content)
+    assert read(content, **options) == table
+
+
+def test_codes_can_be_made_numbers(read):
+    assert read("a\n007\n12345678901234567890\n", types={"a": "number"}) == {"a": [7, 12345678901234567890.0]}
+
+
+def test_another_spelling_of_dates(read):
+    assert read("a,b\n20240201,12345\n", date_format="%Y%m%d") == {"a": [datetime.date(2024, 2, 1)], "b": [12345]}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"encoding": "zip"}, "encoding must be the name of one"),
+        ({"encoding": "ascii"}, "t.csv is not ASCII"),
+        ({"delimiter": ";;"}, "delimiter must be one character"),
+        ({"header_line": 9}, "line 9 of .* is blank or beyond its end"),
+        ({"data_line": 1}, "data_line must be below the header"),
+        ({"date_format": "%Q"}, "date_format must be"),
+        ({"types": {"prize": "text"}}, 'did you mean "price"'),
+        ({"sheet": "x"}, "sheet is an option for a workbook"),
+    ],
+)
+def test_a_wrong_option_is_refused(read, options, message):
+    with pytest.raises(dbmine.DbmineError, match=message):
+        read("price,b\n1,é\n", **options)
+
+
+def test_codes_above_digits_are_no_second_header(read):
+    assert read("a,b\nA17,B2\n1,2\n3,4\n5,6\n") == {"a": ["A17", "1", "3", "5"], "b": ["B2", "2", "4", "6"]}
+
+
+def test_the_files_of_a_glob_may_pad_and_case_their_names_and_each_have_a_footer(read):
+    read("a,b\n1,2\nTotal,2\n", "1.csv", footer_lines=1)
+    assert read(" B ,A\n4,3\n4,Total\n", "2.csv", "*.csv", footer_lines=1) == {"a": [1, 3], "b": [2, 4]}
+
+
+def test_stray_words_hinder_neither_labels_nor_other_columns(read):
+    content = "a,b\n1,1\n2,2\n3,POST\n"
+    assert read(content, columns=["a"]) == {"a": [1, 2, 3]}
+    assert read(content, codes=["b"])["b"] == ["1", "2", "POST"]

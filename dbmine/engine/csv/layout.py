@@ -12,8 +12,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dbmine.core.errors import DbmineError
+from dbmine.core.reading import Reading, set_option
 from dbmine.core.tables import folded
-from dbmine.engine.csv.formats import MARKERS
+from dbmine.engine.csv.formats import CODE, MARKERS
 
 # On a tie the first wins: a comma may be a decimal sign.
 _DELIMITERS = "\t;|,"
@@ -23,15 +24,17 @@ _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 @dataclass(frozen=True)
 class Layout:
     delimiter: str
-    skip: int  # the rows above the header
+    skip: int  # the rows above the data
     header: tuple[str, ...]
+    encoding: str = "utf-8"
+    rows: int | None = None  # how many hold data, if a survey has found them all whole
 
     @property
     def names(self) -> tuple[str, ...]:
         """The header, with its blanks and repeats named as DuckDB names them."""
         names: dict[str, str] = {}
         for position, cell in enumerate(self.header):
-            name = base = cell or f"column{position}"
+            name = base = re.sub(r"\s*[\r\n]\s*", " ", cell) or f"column{position}"
             copies = 0
             while folded(name) in names:
                 copies += 1
@@ -40,40 +43,59 @@ class Layout:
         return tuple(names.values())
 
 
-def find_layout(path: str, lines: Sequence[str]) -> Layout:
+def find_layout(path: str, lines: Sequence[str], reading: Reading) -> Layout:
     """`lines` are the first lines of the file."""
-    parsed = {delimiter: _rows(lines, delimiter) for delimiter in _DELIMITERS}
-    if not any(map(any, parsed[","])):
-        raise DbmineError(f"{path} is empty; a CSV file needs at least a header line")
-    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(parsed[candidate]))
-    if _fit(parsed[delimiter]) <= 0.5 and len(next(filter(any, parsed[delimiter]))) == 1:
-        delimiter = ","
-    rows = parsed[delimiter]
-    width = _usual_width(rows)
-    skip = _preamble(rows, width)
-    header, body = rows[skip], [row for row in rows[skip + 1 :] if any(row)]
-    if len(header) != width and not all(len(row) >= len(header) and not any(row[len(header) :]) for row in body):
-        raise ragged(path, f"line {skip + 1} has {len(header)} fields, but most lines have {width}")
-    if _looks_like_data(header, body):
-        raise DbmineError(
-            f"{path} has no header: line {skip + 1} looks like data; add a line of column names, "
-            "or pass a SELECT over read_csv with header := true or false"
-        )
-    is_under_title = skip and any(rows[skip - 1]) and not rows[skip - 1][0].startswith(("#", "sep="))
-    if is_under_title and not _names_numbers(header, body):
-        raise DbmineError(
-            f"line {skip} of {path} may be a title or an incomplete header; "
-            "delete it, put a blank line below it, or name every column in it"
-        )
-    if _continues_header(body):
-        raise DbmineError(
-            f"{path} has a second header line, of names or units, above its numbers; keep one line of names"
-        )
+    if not any(map(any, _rows(lines, ","))):
+        raise DbmineError(f"{path} is empty; a table needs at least a header line")
+    top = reading.header_line or reading.data_line or 1
+    delimiter = _delimiter(lines[top - 1 :] if reading.header_line is not None else lines, reading.delimiter)
+    rows = _rows(lines, delimiter)
+    if reading.header_line is not None and not any(map(any, rows[top - 1 : top if reading.header_line else None])):
+        raise DbmineError(f"line {top} of {path} is blank or beyond its end; see header_line and data_line")
+    if reading.header_line == 0:
+        return Layout(delimiter, top - 1, ("",) * _usual_width(rows[top - 1 :]))
+    line = reading.header_line or _preamble(rows, _usual_width(rows)) + 1
+    skip = reading.data_line - 1 if reading.data_line else line
+    if skip < line:
+        raise DbmineError(f"data_line must be below the header, which is line {line} of {path}")
+    header, body = rows[line - 1], [row for row in rows[skip:] if any(row)]
+    if reading.header_line is None:
+        _check_header(path, rows, line, body[: max(len(body) - (reading.footer_lines or 0), 0)])
+    if reading.data_line is None and _continues_header(body):
+        remedy = set_option("data_line", f"{line + 2} to leave it out, or {line + 1} if it is data")
+        raise DbmineError(f"{path} has a second header line, of names or units, above its numbers; {remedy}")
     return Layout(delimiter, skip, tuple(header))
 
 
-def ragged(path: str, finding: str) -> DbmineError:
-    return DbmineError(f"{path} is not a table: {finding}; for a file of one basket a line, use read_baskets")
+def ragged(path: str, finding: str, remedy: str) -> DbmineError:
+    return DbmineError(
+        f"{path} is not a table: {finding}; mend that line, or {remedy}, or {set_option('delimiter', 'the right one')}"
+        ". For a file of one basket a line, use read_baskets"
+    )
+
+
+def _delimiter(lines: Sequence[str], given: str | None) -> str:
+    if given is not None:
+        delimiter = "\t" if given == "\\t" else given
+        if len(delimiter) != 1 or delimiter in '"\r\n':
+            raise DbmineError(f"delimiter must be one character other than a quotation mark, not '{given}'")
+        return delimiter
+    parsed = {delimiter: _rows(lines, delimiter) for delimiter in _DELIMITERS}
+    best = max(_DELIMITERS, key=lambda candidate: _fit(parsed[candidate]))
+    return "," if _fit(parsed[best]) <= 0.5 and len(next(filter(any, parsed[best]), [""])) == 1 else best
+
+
+def _check_header(path: str, rows: Sequence[Sequence[str]], line: int, body: Sequence[Sequence[str]]) -> None:
+    header, above = rows[line - 1], rows[line - 2] if line > 1 else []
+    width = _usual_width([header, *body])
+    name_it = set_option("header_line", "the line of the column names")
+    if len(header) != width and not all(len(row) >= len(header) and not any(row[len(header) :]) for row in body):
+        raise ragged(path, f"line {line} has {len(header)} fields, but most lines have {width}", name_it)
+    if _looks_like_data(header, body):
+        remedy = set_option("header_line", f"0 if it is, or {line} if it holds the column names")
+        raise DbmineError(f"{path} has no header: line {line} looks like data; {remedy}")
+    if any(above) and not above[0].startswith(("#", "sep=")) and not _names_numbers(header, body):
+        raise DbmineError(f"line {line - 1} of {path} may be a title or an incomplete header; {name_it}")
 
 
 def _rows(lines: Sequence[str], delimiter: str) -> list[list[str]]:
@@ -106,7 +128,9 @@ def _preamble(rows: Sequence[Sequence[str]], width: int) -> int:
     start = 0
     for position, row in enumerate(rows):
         is_comment = bool(row) and row[0].startswith("#") and len(row) != width
-        is_title = position == start and width > 1 and not any(row[1:])
+        filled = sum(map(bool, row))
+        is_set_off = 2 * filled <= width and not any(map(any, rows[position + 1 : position + 2]))
+        is_title = position == start and width > 1 and (not any(row[1:]) or is_set_off)
         if not any(row) or is_comment or is_title:
             start = position + 1
         elif len(row) == width:
@@ -136,10 +160,11 @@ def _names_numbers(header: Sequence[str], body: Sequence[Sequence[str]]) -> bool
 
 
 def _continues_header(body: Sequence[Sequence[str]]) -> bool:
-    """Whether the first row has words, and no number, where all the others have numbers."""
+    """Whether the first row has words, and no number or code, where all the others have numbers."""
     columns = list(itertools.zip_longest(*body, fillvalue=""))
     tops = [
         top for top, *rest in columns if sum(map(bool, rest)) > 2 and all(map(_NUMBER.fullmatch, filter(None, rest)))
     ]
     words = [top for top in tops if top not in MARKERS]
-    return len(tops) > 1 and bool(words) and not any(re.search(r"^\W*\d", word) for word in words)
+    is_data = any(re.match(r"\W*\d", word) or re.fullmatch(CODE, word) for word in words)
+    return len(tops) > 1 and bool(words) and not is_data

@@ -8,7 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from dbmine.core.templates import render
-from dbmine.engine.csv.formats import EMPTY, FORMATS, MARKERS, TEXT, Format, rivals
+from dbmine.engine.csv.formats import EMPTY, MARKERS, TEXT, Format, rivals
 
 _SAMPLED_CELLS = 5000
 
@@ -23,11 +23,13 @@ class _Verdict(NamedTuple):
 _NO_CELLS = _Verdict(True, False, False, ())
 
 
-def find_formats(con: duckdb.DuckDBPyConnection, cells: str, names: Sequence[str]) -> dict[str, list[Format]]:
+def find_formats(
+    con: duckdb.DuckDBPyConnection, cells: str, names: Sequence[str], allowed: Sequence[Format]
+) -> dict[str, list[Format]]:
     """Each column's format, two if it is ambiguous, and none for text."""
     # The first lines narrow what the whole file is tested for.
-    sampled = _test(con, cells, dict.fromkeys(names, FORMATS), _SAMPLED_CELLS // len(names) + 1)
-    hopeful = {name: [format for format in FORMATS if sampled[name, format].is_possible] for name in names}
+    sampled = _test(con, cells, dict.fromkeys(names, allowed), _SAMPLED_CELLS // len(names) + 1)
+    hopeful = {name: [format for format in allowed if sampled[name, format].is_possible] for name in names}
     proven: dict[tuple[str, Format], Format] = {}
     # Even with nothing to test, one pass finds broken lines.
     tests = {name: rivals(formats) for name, formats in hopeful.items()}
@@ -51,13 +53,13 @@ def _test(
     if not verdicts:
         con.execute(f"SELECT count(*) FROM ({cells})").fetchall()
         return {}
-    numbers = {format: number for number, format in enumerate(FORMATS)}
+    formats = dict(enumerate(dict.fromkeys(format for _, format in verdicts)))
+    numbers = {format: number for number, format in formats.items()}
     con.register("tests", pa.table({"name": [n for n, _ in verdicts], "format": [numbers[f] for _, f in verdicts]}))
-    names = [name for name, formats in tests.items() if formats]
-    formats = {numbers[format]: format for _, format in verdicts}
+    names = [name for name in tests if tests[name]]
     sql = render("engine/csv/test.sql", cells=cells, names=names, formats=formats, lines=lines, markers=MARKERS)
     for name, number, fitting, marked, marks_agree, rest_is_missing, markers in con.execute(sql).fetchall():
-        format, seen = FORMATS[number], tuple(sorted(markers or ()))
+        format, seen = formats[number], tuple(sorted(markers or ()))
         is_possible = rest_is_missing and marks_agree and set(seen) <= set(format.markers)
         is_shown = is_possible and (marked if format.needs_mark else fitting) > 0
         verdicts[name, format] = _Verdict(is_possible, is_shown, fitting > 0, seen)

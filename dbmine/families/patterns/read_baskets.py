@@ -4,6 +4,7 @@ from typing import Annotated
 from dbmine.core.errors import DbmineError
 from dbmine.core.parameters import Lines
 from dbmine.core.plans import Plan, Query
+from dbmine.core.reading import Encoding
 from dbmine.core.registry import table_function
 from dbmine.core.tables import Table
 
@@ -17,6 +18,7 @@ def read_baskets(
         semicolon, comma and `|` parts items on the most lines. A space wins where more lines are numbers and
         blanks alone, and where none of them occurs, unless the file is a .csv or .tsv.""",
     ] = None,
+    encoding: Encoding = None,
 ) -> Plan:
     """Read a file that has one basket a line and no header.
 

@@ -1,7 +1,7 @@
-{# A text file's lines. Only a strict read is sure to keep every character. #}
+{# A text file's lines. A line ends at U+0001. #}
 read_csv(
     {{ path | literal }}, delim := chr(1), quote := '', escape := '', comment := '', skip := 0,
-    hive_partitioning := false, strict_mode := {{ is_strict | literal }},
+    hive_partitioning := false, strict_mode := false, encoding := {{ encoding | literal }},
 {% if first_as_name %}
     header := true, all_varchar := true, sample_size := 1, files_to_sniff := 1, ignore_errors := true)
 {% else %}

@@ -1,0 +1,97 @@
+"""Copies what DuckDB cannot read, a sheet or text in another encoding, to a CSV file that lasts for one call.
+
+Only Python and the command line can do this. The shared reader then finds the copy's layout and types.
+"""
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from dbmine.core.errors import DbmineError, listing, suggestion
+from dbmine.core.reading import Reading, set_option
+from dbmine.core.registry import Function
+from dbmine.core.templates import literal, render
+from dbmine.engine import sources
+from dbmine.engine.csv import files
+
+_NEEDS_NO_COPY = ("utf-8", "utf-8-sig", "iso8859-1")
+
+
+def with_copies(
+    con: duckdb.DuckDBPyConnection, function: Function, arguments: Mapping[str, Any], cleanup: contextlib.ExitStack
+) -> dict[str, Any]:
+    """The arguments, with a copy in place of each source that needs one. `cleanup` deletes the copies."""
+    arguments = sources.with_options(function, arguments)
+    for parameter in function.sources:
+        given = arguments.get(parameter.name)
+        source = sources.text_source(parameter, given) if isinstance(given, str | dict) else None
+        if source is None or "://" in source.path:
+            continue
+        encoding = files.codec(source.reading.encoding or "utf-8")
+        is_sheet = sources.is_workbook(source.path)
+        if encoding in _NEEDS_NO_COPY and not is_sheet:
+            continue
+        # This fails unless the caller's database may open the files.
+        con.execute(f"SELECT size FROM read_blob({literal(source.path)})").fetchall()
+        originals = files.local_names(source.path)
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dbmine-")))
+        for number, original in enumerate(originals):
+            copy = folder / f"{number:09}.csv"
+            if is_sheet:
+                _copy_sheet(original, source.reading, copy)
+                continue
+            with (
+                files.decoded(original, encoding, original) as text,
+                copy.open("w", encoding="utf-8", newline="") as to,
+            ):
+                shutil.copyfileobj(text, to)
+        options = vars(source.reading) | {"encoding": None} | ({"sheet": None, "delimiter": ","} if is_sheet else {})
+        copied = {"path": str(folder / "*.csv"), "label": source.label, "originals": originals, "is_sheet": is_sheet}
+        arguments[parameter.name] = copied | {"options": options}
+    return arguments
+
+
+def _copy_sheet(path: str, reading: Reading, copy: Path) -> None:
+    try:
+        import fastexcel
+    except ImportError:
+        raise DbmineError(f"reading {path} needs fastexcel; pip install 'dbmine[excel]'") from None
+
+    def load(name: str, dtype: "fastexcel.DType") -> pa.RecordBatch:
+        return book.load_sheet(name, header_row=None, skip_rows=0, schema_sample_rows=None, dtypes=dtype).to_arrow()
+
+    try:
+        book = fastexcel.read_excel(path)
+        name = _chosen_sheet(path, book, reading.sheet)
+        # As text, a number is rounded to nine places. Only a cell that is no text has a truth value.
+        text, number, truth = load(name, "string"), load(name, "float"), load(name, "boolean")
+    except fastexcel.FastExcelError as failure:
+        raise DbmineError(f"cannot read {path} as a workbook: {str(failure).splitlines()[0]}") from None
+    if not text.num_columns:
+        raise DbmineError(f'sheet "{name}" of {path} is empty')
+    loaded = {"text": text, "number": number, "truth": truth}
+    cells = {f"{kind}{place}": column for kind, batch in loaded.items() for place, column in enumerate(batch.columns)}
+    with duckdb.connect(config={"temp_directory": ""}) as con:
+        con.execute("SET enable_progress_bar = false")
+        con.register("sheet", pa.table(cells))
+        mark = reading.decimal_mark or "."
+        con.execute(render("engine/csv/sheet.sql", width=text.num_columns, decimal_mark=mark, copy=str(copy)))
+
+
+def _chosen_sheet(path: str, book: Any, wanted: str | None) -> str:
+    names: list[str] = book.sheet_names
+    if wanted is not None:
+        for name in (name for name in names if name.strip().casefold() == wanted.strip().casefold()):
+            return name
+        raise DbmineError(f'no sheet "{wanted}" in {path}; {suggestion(wanted, names)}')
+    sheets = (book.load_sheet(name, header_row=None) for name in names) if len(names) > 1 else ()
+    filled: list[str] = [sheet.name for sheet in sheets if sheet.width and sheet.visible == "visible"]
+    if len(filled) > 1:
+        raise DbmineError(f"{path} has the sheets {listing(filled)}; {set_option('sheet', 'one of them')}")
+    return (filled or names)[0]
