@@ -2,6 +2,7 @@
 {% from "tallies/bounded.sql" import within %}
 {# As ties.sql, for the finite values of the columns of `numbers`, so one sort gives all that needs their order. A value that holds
    one of the three ranks in its turn's table `marks_0`..., or the next, has a row of its own, with the rank that it `stops` before.
+   Without groups, so have the `listed` least values.
    Each of `turns` is a scan, for columns with the same entry in `bounds`. Constants stay out of the sorts. #}
 {% for names in turns %}
 {% set keys = (["group_id"] if is_grouped else []) + (["name"] if names[1:] else []) %}
@@ -13,11 +14,13 @@ SELECT
 FROM (
     SELECT
         {% for key in keys %}ranked.{{ key }}, {% endfor %}x, frequency,
-        CASE WHEN {% for mark in ("mark_1", "mark_2", "mark_3") %}(stops - frequency <= {{ mark }} + 1 AND stops > {{ mark }}){{ " OR " if not loop.last }}{% endfor %} THEN stops END AS stops
+        CASE WHEN {{ "place <= %d OR " % listed if not is_grouped }}{% for mark in ("mark_1", "mark_2", "mark_3") %}(stops - frequency <= {{ mark }} + 1 AND stops > {{ mark }}){{ " OR " if not loop.last }}{% endfor %} THEN stops END AS stops
     FROM (
         SELECT
             {{ leading }}x, frequency,
-            sum(frequency) OVER ({{ "PARTITION BY " ~ keys | join(", ") if keys }} ORDER BY x ROWS UNBOUNDED PRECEDING) AS stops
+            {% set ascending = "OVER (%s ORDER BY x ROWS UNBOUNDED PRECEDING)" % ("PARTITION BY " ~ keys | join(", ") if keys else "") %}
+            row_number() {{ ascending }} AS place,
+            sum(frequency) {{ ascending }} AS stops
         FROM (
             SELECT {{ leading }}x, CAST(count(*) AS DOUBLE) AS frequency
             FROM {{ stacked("numbers", names) if names[1:] else "(SELECT group_id, %s AS x FROM numbers)" % names[0] }} AS cells

@@ -14,14 +14,18 @@ EDGES = """
     FROM range(43) AS t(i)"""
 
 
-def test_every_kind_of_column(twin):
-    assert len(twin.agree("profile", "numbers", group_by="select")) == 24
+def test_numbers_dates_and_text(twin):
+    assert len(twin.agree("profile", "numbers", columns=["age", "price", "day", "name"], group_by="label")) == 12
 
 
 @pytest.mark.parametrize("options", [{}, {"group_by": "third"}, {"categorical": ["endless", "big", "instant"]}])
 def test_edges(on_postgres, options):
     on_postgres.store("edges", EDGES)
     assert on_postgres.agree("profile", "edges", **options)
+
+
+def test_every_kind_of_column(on_postgres):
+    assert len(on_postgres.agree("profile", "numbers")) == 9
 
 
 def test_infinite_dates(on_postgres):

@@ -19,6 +19,7 @@ Key: TypeAlias = tuple[int, str]  # a group and a column
 Bounds: TypeAlias = Mapping[str, float | None]  # each column's `Cells.infinity`
 
 _PILOT_ROWS = 10_000
+_LISTED = 200  # a column with so few values is summed here, from their counts
 
 
 @dataclass
@@ -59,7 +60,7 @@ def tied_orders(tallies: Tallies, bounds: Bounds, counts: Mapping[Key, int], is_
         f"marks_{turn}": pa.Table.from_pylist([_marks(key, n) for key, n in counts.items() if key[1] in names])
         for turn, names in enumerate(turns)
     }
-    context = {"turns": turns, "bounds": bounds, "is_grouped": is_grouped}
+    context = {"turns": turns, "bounds": bounds, "is_grouped": is_grouped, "listed": _LISTED}
     ties: dict[Key, list[Record]] = defaultdict(list)
     for tie in tallies.fetch("tallies/ranked_ties.sql", context, **marks).to_pylist():
         ends = {end: _number(tie[end], bounds[tie["name"]]) for end in ("low", "high")}
