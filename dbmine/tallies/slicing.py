@@ -134,9 +134,10 @@ class _Slicing:
     def _refined(self, waiting: Mapping[Key, Slices], turn: int) -> dict[Key, Slices]:
         # Questions that outlast a pass get more slices from each next one, so passes stay few.
         room = _MOST_CELLS // sum(max(slices.classes, 1) for slices in waiting.values())
+        budget = (self._slices << turn) // (8 if self._target else 2)
         chosen, to_sort, to_count = {}, {}, {}
         for key, slices in waiting.items():
-            pieces = min((self._slices << turn) * slices.rows // (2 * self._total), room)
+            pieces = min(budget * slices.rows // self._total, room)
             chosen[key] = _in_question(slices, reach=turn // 3)
             rows = np.diff(slices.all.bounds)[chosen[key]].sum()
             is_bulky = rows > max(self._total // 20, _SORTED_ROWS, 32 * len(chosen[key]))
