@@ -21,6 +21,7 @@ from dbmine.engine import sources
 from dbmine.engine.csv import files
 
 _NEEDS_NO_COPY = ("utf-8", "utf-8-sig", "iso8859-1")
+_TYPED_POINT = r"^\s*[+-]?[1-9]\d{0,2}\.\d{3}\s*$"
 
 
 def with_copies(
@@ -41,23 +42,29 @@ def with_copies(
         con.execute(f"SELECT size FROM read_blob({literal(source.path)})").fetchall()
         originals = files.local_names(source.path)
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dbmine-")))
-        for number, original in enumerate(originals):
-            copy = folder / f"{number:09}.csv"
-            if is_sheet:
-                _copy_sheet(original, source.reading, copy)
-                continue
-            with (
-                files.decoded(original, encoding, original) as text,
-                copy.open("w", encoding="utf-8", newline="") as to,
-            ):
-                shutil.copyfileobj(text, to)
-        options = vars(source.reading) | {"encoding": None} | ({"sheet": None, "delimiter": ","} if is_sheet else {})
-        copied = {"path": str(folder / "*.csv"), "label": source.label, "originals": originals, "is_sheet": is_sheet}
+        copies = [(original, folder / f"{number:09}.csv") for number, original in enumerate(originals)]
+        copied: dict[str, Any] = {"path": str(folder / "*.csv"), "label": source.label, "originals": originals}
+        options = vars(source.reading) | {"encoding": None}
+        if is_sheet:
+            typed_points = [_copy_sheet(original, source.reading, copy) for original, copy in copies]
+            copied |= {"is_sheet": True, "has_typed_points": any(typed_points)}
+            options |= {"sheet": None, "delimiter": ","}
+        else:
+            for original, copy in copies:
+                _copy_text(original, encoding, copy)
         arguments[parameter.name] = copied | {"options": options}
     return arguments
 
 
-def _copy_sheet(path: str, reading: Reading, copy: Path) -> None:
+def _copy_text(path: str, encoding: str, copy: Path) -> None:
+    with files.decoded(path, encoding, path) as text, copy.open("w", encoding="utf-8", newline="") as recoded:
+        shutil.copyfileobj(text, recoded)
+
+
+def _copy_sheet(path: str, reading: Reading, copy: Path) -> bool:
+    """Returns whether it has text such as 2.500."""
+    import pyarrow.compute as pc
+
     try:
         import fastexcel
     except ImportError:
@@ -82,6 +89,8 @@ def _copy_sheet(path: str, reading: Reading, copy: Path) -> None:
         con.register("sheet", pa.table(cells))
         mark = reading.decimal_mark or "."
         con.execute(render("engine/csv/sheet.sql", width=text.num_columns, decimal_mark=mark, copy=str(copy)))
+    typed = (texts.filter(truths.is_null()) for texts, truths in zip(text.columns, truth.columns, strict=True))
+    return any(pc.any(pc.match_substring_regex(texts, _TYPED_POINT)).as_py() for texts in typed)
 
 
 def _chosen_sheet(path: str, book: Any, wanted: str | None) -> str:

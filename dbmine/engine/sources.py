@@ -71,8 +71,8 @@ def text_source(parameter: Parameter, given: str | dict[str, Any]) -> files.Text
     if "path" not in given:
         return None
     reading = Reading(**{p.name: p.check(given.get("options", {}).get(p.name)) for p in FILE_OPTIONS})
-    originals, is_sheet = tuple(given.get("originals", ())), given.get("is_sheet", False)
-    return files.TextSource(given["path"], given.get("label", given["path"]), reading, originals, is_sheet)
+    copied = tuple(given.get("originals", ())), given.get("is_sheet", False), given.get("has_typed_points", False)
+    return files.TextSource(given["path"], given.get("label", given["path"]), reading, *copied)
 
 
 def access_probe(parameter: Parameter, given: str | dict[str, Any]) -> str | None:

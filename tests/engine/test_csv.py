@@ -36,6 +36,7 @@ def test_types_come_from_the_whole_file(read):
         (["12345678901234567890", "12345678901234567891"], ["12345678901234567890", "12345678901234567891"]),
         (['"1,234.50"', "7"], [1234.5, 7]),
         (['"$1,200"', "(5)", "3.5-", "\u22122", "#DIV/0!"], [1200, -5, -3.5, -2, None]),
+        (["$-17.75", "-$2", "$3"], [-17.75, -2, 3]),
         (["12 %", "5%"], [12, 5]),
         (["5 kg", "2.5kg", "(3 kg)"], [5, 2.5, -3]),
         (["536365", "536366", "C536379", "536367"], ["536365", "536366", "C536379", "536367"]),
@@ -200,6 +201,10 @@ def test_a_refusal_names_the_option_that_settles_it(read, content, options, tabl
 
 def test_codes_can_be_made_numbers(read):
     assert read("a\n007\n12345678901234567890\n", types={"a": "number"}) == {"a": [7, 12345678901234567890.0]}
+
+
+def test_a_single_column_may_hold_its_own_name(read):
+    assert read("a\r\nb\na\n") == {"a": ["b", "a"]}
 
 
 def test_another_spelling_of_dates(read):

@@ -64,6 +64,13 @@ def test_a_sheets_own_numbers_keep_their_value_under_a_decimal_comma(read):
     assert read("t.xlsx", decimal_mark=",") == {"x": [1.234, 2.5]}
 
 
+def test_text_such_as_2_500_in_a_sheet_is_not_taken_for_a_decimal(read):
+    save_book(s=[["x", "y"], [3, 0.5], ["2.500", 1.5]])
+    with pytest.raises(dbmine.DbmineError, match="set decimal_mark"):
+        read("t.xlsx")
+    assert read("t.xlsx", decimal_mark=",") == {"x": [3, 2500], "y": [0.5, 1.5]}
+
+
 def test_one_of_several_sheets_must_be_named(read):
     save_book(north=[["x"], [1]], south=[["x"], [2]])
     with pytest.raises(dbmine.DbmineError, match='has the sheets "north", "south"; set sheet'):

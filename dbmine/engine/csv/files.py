@@ -81,6 +81,7 @@ class TextSource:
     reading: Reading = field(default_factory=Reading)
     originals: tuple[str, ...] = ()  # if its files are copies, what each was made from
     is_sheet: bool = False
+    has_typed_points: bool = False  # whether a sheet has text such as 2.500, which may be thousands
 
 
 @dataclass(frozen=True)

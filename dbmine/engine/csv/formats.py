@@ -63,9 +63,10 @@ def _numbers(sign: str, other: str) -> list[Format]:
     unsigned = rf"(0|[1-9]\d{{0,14}})|(0|[1-9]\d*){decimals}|{decimals}\d"
     plain = rf"[+-]?({unsigned})([eE][+-]?\d+)?|[+-]?(?i:inf|infinity)"
     whole = rf"0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{other}{_GAPS}]\d{{3}}){{1,4}}"
-    amount = rf"[{_CURRENCIES}]? ?({unsigned}|({whole})({decimals})?)({_UNIT})?"
+    size = rf"({unsigned}|({whole})({decimals})?)"
+    amount = rf"[{_CURRENCIES}]? ?{size}({_UNIT})?"
     # As spreadsheets and accounts show them: 1,234.50 and $5 and 12%, and (5) or 5- for a negative.
-    dressed = rf"{plain}|[+{_MINUS}-]?{amount}|\({amount}\)|{amount}-"
+    dressed = rf"{plain}|[+{_MINUS}-]?{amount}|[{_CURRENCIES}] ?-{size}|\({amount}\)|{amount}-"
     unitless = f"regexp_replace({{}}, {literal(f'({_UNIT})([)-]?)$')}, '\\3')"
     signs = f"{sign}{_MINUS}({other}{_GAPS}{_CURRENCIES})"
     bare = f"translate({unitless}, {literal(signs)}, '.--')"
@@ -172,7 +173,9 @@ def rivals(fitting: Sequence[Format]) -> list[Format]:
     return [first, *list(others)[:1]]
 
 
-def settle(columns: Mapping[str, Sequence[Format]], delimiter: str, is_sheet: bool) -> dict[str, Sequence[Format]]:
+def settle(
+    columns: Mapping[str, Sequence[Format]], point_is_usual: bool, is_sheet: bool
+) -> dict[str, Sequence[Format]]:
     """Let the clear columns of a file decide how its ambiguous ones, such as 1.234, are read."""
     clear = {formats[0].reading for formats in columns.values() if len(formats) == 1}
     if is_sheet:  # its own numbers are copied with a point, whatever its text cells have
@@ -180,6 +183,6 @@ def settle(columns: Mapping[str, Sequence[Format]], delimiter: str, is_sheet: bo
     settled = {}
     for name, formats in columns.items():
         backed = [format for format in formats if format.reading in clear]
-        is_usual = len(formats) == 2 and formats[0].conversion == "{}" and delimiter != ";"
+        is_usual = len(formats) == 2 and formats[0].conversion == "{}" and point_is_usual
         settled[name] = backed if len(backed) == 1 else formats[:1] if is_usual else formats
     return settled

@@ -30,6 +30,11 @@ class Layout:
     rows: int | None = None  # how many hold data, if a survey has found them all whole
 
     @property
+    def repeated_header(self) -> str:
+        """The joined cells of a row that only repeats the header. In a single column, that may be a value."""
+        return "".join(self.header) if len(self.header) > 1 else ""
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The header, with its blanks and repeats named as DuckDB names them."""
         names: dict[str, str] = {}

@@ -110,11 +110,8 @@ def _typed(
     header = Table(source.label, "", tuple(Column(name, "VARCHAR") for name in names))
     types = {header.column(name).name: type for name, type in (reading.types or {}).items()}
     cells = _cleaned(written, names, types, reading)
-    formats = settle(
-        find_formats(con, cells, names, allowed_formats(reading)),
-        next(iter(layouts.values())).delimiter,
-        source.is_sheet,
-    )
+    point_is_usual = next(iter(layouts.values())).delimiter != ";" and not source.has_typed_points
+    formats = settle(find_formats(con, cells, names, allowed_formats(reading)), point_is_usual, source.is_sheet)
     if reading.footer_lines is None and (not formats[names[0]] or names[0] in types):
         _refuse_totals(con, source.label, written, names)
     for name in names:

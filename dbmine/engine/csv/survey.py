@@ -37,7 +37,7 @@ def _rows(label: str, lines: Iterator[str], layout: Layout) -> Iterator[tuple[in
     above = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True)
     deque(itertools.islice(above, layout.skip), maxlen=0)
     reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
-    no_data = ("", "".join(layout.header))
+    no_data = ("", layout.repeated_header)
     line = above.line_num + 1
     try:
         for row in reader:

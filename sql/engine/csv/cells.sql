@@ -16,7 +16,7 @@ FROM (
 {% set all = layout.names | map("identifier") | list %}
 WHERE CASE
     WHEN coalesce({{ all[0] }}, '') NOT IN ('', {{ layout.header[0] | literal }}) THEN true
-    ELSE concat({{ all | join(", ") }}) NOT IN ('', {{ layout.header | join | literal }})
+    ELSE concat({{ all | join(", ") }}) NOT IN ('', {{ layout.repeated_header | literal }})
 END
 {% endif %}
 {% if has_footer %}
