@@ -5,12 +5,13 @@ WITH drawn AS MATERIALIZED (
     FROM {{ lots(urn, "grouped", "", has_copies) }}
 ),
 holding AS (
-    SELECT DISTINCT __dbmine_cell, __dbmine_bucket, __dbmine_before
+    SELECT __dbmine_cell, __dbmine_bucket, __dbmine_before, place
     FROM ({{ buckets("drawn") }}) JOIN wanted ON cell = __dbmine_cell
     WHERE place >= __dbmine_before AND place < __dbmine_before + __dbmine_size
 )
-SELECT cell, place, __dbmine_lot AS lot
+SELECT __dbmine_cell AS cell, place, __dbmine_lot AS lot
 FROM (
-    SELECT __dbmine_cell, __dbmine_lot, {{ place() }} AS __dbmine_place
+    SELECT __dbmine_cell, __dbmine_lot, place, {{ place("place") }} AS __dbmine_place
     FROM drawn JOIN holding USING (__dbmine_cell, __dbmine_bucket)
-) JOIN wanted ON cell = __dbmine_cell AND place = __dbmine_place
+)
+WHERE place = __dbmine_place

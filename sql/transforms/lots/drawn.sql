@@ -43,5 +43,5 @@ SELECT
 FROM (SELECT __dbmine_cell, __dbmine_bucket, count(*) AS __dbmine_size FROM {{ lots }} GROUP BY __dbmine_cell, __dbmine_bucket)
 {%- endmacro %}
 
-{# A row's place in its cell, from 0. #}
-{% macro place() %}__dbmine_before + row_number() OVER (PARTITION BY __dbmine_cell, __dbmine_bucket ORDER BY __dbmine_lot ASC) - 1{% endmacro %}
+{# A row's place in its cell, from 0. The rows are sorted in sets, each a whole bucket, that `apart` tells apart. #}
+{% macro place(apart) %}__dbmine_before + row_number() OVER (PARTITION BY __dbmine_cell, {{ apart }} ORDER BY __dbmine_lot ASC) - 1{% endmacro %}

@@ -20,6 +20,6 @@ __dbmine_draws AS (
 )
 SELECT {{ named(source.untouched) }}
 FROM (
-    SELECT {{ kept }}__dbmine_cell, {{ place() }} AS __dbmine_place
+    SELECT {{ kept }}__dbmine_cell, {{ place("__dbmine_bucket") }} AS __dbmine_place
     FROM __dbmine_drawn JOIN __dbmine_buckets USING (__dbmine_cell, __dbmine_bucket)
 ) JOIN __dbmine_draws USING (__dbmine_cell, __dbmine_place)
