@@ -2497,6 +2497,8 @@ def impute(
     more decimals: integers become DOUBLE, and a DECIMAL gains up to six places. An integer beyond 2^53 is then an
     error. Name ids in `exclude` to keep them as they are, or in `categorical`. A DATE gets the nearest day.
 
+    In a warehouse there is no `model`, and lists, structs, maps and BLOBs cannot be filled.
+
     Arguments:
         source: The rows: a table, view, CTE or data frame by name, a file path or glob, or a SELECT.
         method: What fills a gap; see above.

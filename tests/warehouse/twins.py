@@ -112,7 +112,10 @@ class SparkTwin(Twin):
 
     def _copy(self, name, rows):
         with warnings.catch_warnings(action="ignore"):
-            self.warehouse.target.createDataFrame(rows).coalesce(2).createOrReplaceTempView(name)
+            from pyspark.sql.pandas.types import from_arrow_schema
+
+            schema = from_arrow_schema(rows.schema, prefer_timestamp_ntz=True)  # or else a TIMESTAMP gains a zone
+            self.warehouse.target.createDataFrame(rows, schema).coalesce(2).createOrReplaceTempView(name)
 
 
 def _rows(relation):
