@@ -57,3 +57,10 @@ measured AS NOT MATERIALIZED (
     OFFSET computed_once()
 )
 {%- endmacro %}
+
+{# The rest of a SELECT that has a row for each run and cluster. By two keys PostgreSQL would expect many, and sort. #}
+{% macro by_cluster(k) %}
+min(run) AS run, min(label) AS label
+FROM (SELECT *, run * {{ k }} + label AS slot FROM measured OFFSET computed_once())
+GROUP BY slot
+{%- endmacro %}
