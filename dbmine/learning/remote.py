@@ -20,17 +20,17 @@ class RemoteRows:
     job: Job
     problem: Problem
     centers: Mapping[str, float]  # a rough one of each number and of a numeric target, by its name in `training`
-    combinations: int | None = None  # how many of the categories occur in a group, at most, if they are known to be few
 
     def fetch(self, template: str, context: Mapping[str, object], **tables: pa.Table) -> pa.Table:
         """A tally of the current group, which may also read `tables`."""
         with self.job.tallies() as tallies:
             return tallies.fetch(template, self._completed(context), **tables)
 
-    def shared(self, template: str, context: Mapping[str, object]) -> pa.Table:
+    def shared(self, template: str, context: Mapping[str, object], **tables: pa.Table) -> pa.Table:
         """Its part of a tally with `group_id` that every group asks for alike, and one statement makes for all."""
         found = self.job.tallied_together(
-            repr((template, context)), lambda tallies: by_group(tallies.fetch(template, self._completed(context)))
+            repr((template, context)),
+            lambda tallies: by_group(tallies.fetch(template, self._completed(context), **tables)),
         )
         return pa.table({}) if found is None else found
 

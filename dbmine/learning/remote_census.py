@@ -6,7 +6,6 @@ combinations, one scan counts those. No tally that may be large is fetched befor
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -36,7 +35,7 @@ def remote_datasets(job: Job, problem: Problem, opening: Sequence[Tally]) -> Ite
     job.report("counting classes and categories")
     (tally,) = opening or [_CELLS]
     census = _Census(job, problem, tally)
-    cells, levels, is_crossed = census.taken()
+    cells, levels = census.taken()
     usable = cells.filter(pc.field("is_usable"))
     vocabulary = vocabulary_of(problem, usable, levels)
     if problem.groups and problem.features.has_classes:
@@ -44,13 +43,13 @@ def remote_datasets(job: Job, problem: Problem, opening: Sequence[Tally]) -> Ite
         found = dict(zip(totals["label"], totals["weight_sum"], strict=True))
         vocabulary.class_totals = {label: found.get(label, 0.0) for label in vocabulary.classes}
     all_cells, all_levels = by_group(cells), by_group(levels)
-    remote = replace(census.rows, combinations=max(map(len, all_cells.values()), default=0) if is_crossed else None)
     for group in job.each_group(len(all_cells) if problem.groups else 1):
         fed = all_cells.get(group, cells)
         if not len(own := fed.filter(pc.field("is_usable"))):
             raise screening.nothing_to_learn(problem)
         weights = census_weights(vocabulary, own, all_levels.get(group, _NO_LEVELS))
-        yield Dataset(job, problem, vocabulary, _rows(own), weights, None, {tally.name: own}, remote=remote), _rows(fed)
+        data = Dataset(job, problem, vocabulary, _rows(own), weights, None, {tally.name: own}, remote=census.rows)
+        yield data, _rows(fed)
 
 
 class _Census:
@@ -69,20 +68,20 @@ class _Census:
         rows = seen["cells"]["present"]
         self._counters = [name for name in self._problem.counters if name in seen and seen[name]["different"] == rows]
 
-    def taken(self) -> tuple[pa.Table, pa.Table, bool]:
-        """The learner's tally, the census of the levels, and whether that tally crosses all the categories."""
+    def taken(self) -> tuple[pa.Table, pa.Table]:
+        """The learner's tally, and the census of the levels."""
         most = _MOST_UNCHECKED // (self._tally.width + len(self._texts) + 2 * len(self._counters) + 4)
         if self._seen["cells"]["different"] <= min(most, _GLIMPSED / 2):
             cells = self._cells(self._categories, most + 1)
             if len(cells) <= most:
                 self._screen(cells, levels := _levels_among(cells, self._categories))
-                return cells, levels, True
+                return cells, levels
         if all(self._seen[name]["different"] <= _GLIMPSED / 2 for name in self._texts.keys() & self._seen.keys()):
             most_levels = _MOST_UNCHECKED // len(_LEVEL_COLUMNS)
             cells, levels = self._cells([], most + 1), self._levels(most_levels + 1)
             if len(cells) <= most and len(levels) <= most_levels:
                 self._screen(cells, levels)
-                return cells, levels, not self._categories
+                return cells, levels
         counts = self._counts("level_counts") if self._texts else {}
         self._refuse_classes(counts)
         cells = self._cells([], None)
@@ -93,7 +92,7 @@ class _Census:
                     f'the {own["different"]:,} values of "{self._texts[name].name}" would have to leave the warehouse; '
                     "exclude that column"
                 )
-        return cells, self._levels(None), not self._categories
+        return cells, self._levels(None)
 
     def _screen(self, cells: pa.Table, levels: pa.Table) -> None:
         usable = cells.filter(pc.field("is_usable"))

@@ -2,12 +2,13 @@
 {# A regression's sums of products, however many terms and combinations of levels it has.
 
    Each row of `terms` has a weight `w` and the terms t0 = 1, t1... t<last>, of which the last is the target.
-   It becomes an `entry` for each term, and then for each of `pairs` of categories, which have its `level` and `other`.
-   Per group, `part` and entry come the weighted `totals` of its value, and the `sums` of that times each term `across`.
-   Two different categories have no sums. Here a part is a class, and other templates put their own terms. #}
+   It becomes an `entry` for each term, for each of its levels, and for each of `pairs` of them. Tables codes_c1... number
+   the levels on from the terms and below `width`, and a pair is first * width + second: by one key, PostgreSQL groups in
+   parallel. Per group, `part` and entry come the weighted `totals` of its value, and but for a pair, the `sums` of that
+   times each term `across`. Here a part is a class, and other templates put their own terms. #}
 {% set last = numbers | length * degree + 1 %}
-{% macro listed(of_term, of_pair) %}
-unnest([{% for term in range(last + 1) %}{{ of_term.format(term) }}{{ ", " if not loop.last }}{% endfor %}{% for pair in pairs %}, {{ of_pair.format(*pair) }}{% endfor %}])
+{% macro listed(of_term, of_level, of_pair=none) %}
+unnest([{% for term in range(last + 1) %}{{ of_term.format(term) }}{{ ", " if not loop.last }}{% endfor %}{% for name in categories %}, {{ of_level.format(name) }}{% endfor %}{% for pair in pairs %}, {{ (of_pair or of_level).format(*pair) }}{% endfor %}])
 {%- endmacro %}
 WITH
 {% block terms %}
@@ -27,20 +28,21 @@ terms AS (
 , entries AS (
     SELECT
         *,
-        unnest({{ range(last + 1 + pairs | length) | list | literal }}) AS entry,
-        {{ listed("CAST(NULL AS VARCHAR)", "{0}") }} AS level,
-        {{ listed("CAST(NULL AS VARCHAR)", "{1}") }} AS other,
+        {{ listed("CAST({} AS BIGINT)", "code_{}", "code_{} * %d + code_{}" % width) }} AS entry,
         {% block factors %}{{ listed("w * t{}", "w") }} AS factor{% endblock +%}
-    FROM (SELECT *{% for name in categories %}, {{ level(problem.features, name) }} AS {{ name }}{% endfor %} FROM terms) AS named
+    FROM terms
+    {% for name in categories %}
+    LEFT JOIN codes_{{ name }} ON {{ level(problem.features, name) }} = level_{{ name }}
+    {% endfor %}
 )
 SELECT
     {{ "group_id" if problem.groups else "0 AS group_id" }}, {{ "part" if has_classes else "0 AS part" }},
-    entry, level, other, count(*) AS row_count,
+    entry, count(*) AS row_count,
     {% block further %}{% endblock %}
     [{% block totals %}sum(factor){% endblock %}] AS totals,
-    CASE WHEN entry <= {{ last + categories | length }} THEN [
+    CASE WHEN entry < {{ width }} THEN [
         {% for term in across %}{% block product scoped %}sum(factor * t{{ term }}){% endblock %}{{ ", " if not loop.last }}{% endfor +%}
     ] END AS sums
 FROM {% block entries %}entries{% endblock +%}
-GROUP BY {{ (keys + ["entry", "level", "other"]) | join(", ") }}
+GROUP BY {{ (keys + ["entry"]) | join(", ") }}
 {% endblock %}

@@ -1,5 +1,6 @@
 """A regression's passes over rows that are in a warehouse."""
 
+import functools
 import math
 from collections.abc import Callable, Mapping, Sequence
 
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from dbmine.families.learners.regression.gaps import gap_warning
 from dbmine.families.learners.regression.products import Products, require_room
-from dbmine.families.learners.regression.tallied import category_pairs, complete_cells, put_entries, sums_of_cells
+from dbmine.families.learners.regression.tallied import Entries, complete_cells, sums_of_cells
 from dbmine.kernels.compiling import Ints
 from dbmine.kernels.regression.rows import count_constants
 from dbmine.kernels.regression.solving import accumulate
@@ -23,7 +24,7 @@ _SUMS_AT_ONCE = 600
 # A centre is too rough if less than this share of the shifted squares is spread.
 _LEAST_SPREAD = 1e-3
 
-_Fetch = Callable[[str, Mapping[str, object]], pa.Table]
+_Fetch = Callable[..., pa.Table]  # a method of `RemoteRows`
 
 
 class Passes:
@@ -82,10 +83,7 @@ class Passes:
             "costs": None if costs is None else costs.tolist(),
             "is_stacked": not self._is_crossed,
         }
-
-        def fetch(template: str, context: Mapping[str, object]) -> pa.Table:
-            return self._rows.fetch(template, context, **tables)
-
+        fetch: _Fetch = functools.partial(self._rows.fetch, **tables)
         pairs = np.tril_indices(len(slopes))
         sums, parts = np.zeros((len(slopes), len(slopes), terms.count + 1, terms.count + 1)), range(len(pairs[0]))
         if self._is_crossed:
@@ -133,17 +131,19 @@ class Passes:
         self, fetch: _Fetch, template: str, context: Mapping[str, object], parts: Sequence[object], digits: int = 1
     ) -> tuple[Floats, pa.Table]:
         """sums[part, term, term, digit], and the tally's rows of the constant term."""
-        terms, names, step = self._terms, self._data.schema.features.category_names, _SUMS_AT_ONCE // digits
-        sums = np.zeros((len(parts), terms.count + 1, terms.count + 1, digits))
-        pairs = [(names[first], names[second]) for first, second in category_pairs(terms)]
+        terms, step = self._terms, _SUMS_AT_ONCE // digits
+        sums, entries = (
+            np.zeros((len(parts), terms.count + 1, terms.count + 1, digits)),
+            Entries(terms, self._data.vocabulary),
+        )
         for start in range(1, terms.dense + 1, step):
             across = range(start, min(start + step, terms.dense + 1))
-            own = {"across": across, "pairs": pairs if start == 1 else pairs[: len(names)]}
-            if not (entries := fetch(f"learning/remote/{template}.sql", {**context, **own})):
-                return sums, entries
+            own = {"across": across, "width": entries.width, "pairs": entries.pairs if start == 1 else []}
+            if not (tally := fetch(f"learning/remote/{template}.sql", {**context, **own}, **entries.tables)):
+                return sums, tally
             for part, matrices in zip(parts, sums, strict=True):
-                put_entries(matrices, terms, entries.filter(pc.field("part") == part), across)
-        return sums, entries.filter(pc.field("entry") == 0)
+                entries.put(matrices, tally.filter(pc.field("part") == part), across)
+        return sums, tally.filter(pc.field("entry") == 0)
 
     def _gaps(self) -> Floats:
         gaps: Floats = self._data.count - matrix(self._rows.shared("learning/remote/gaps.sql", {})["present"])[0]

@@ -1,5 +1,6 @@
 """Puts SQL's tallies of products into the matrices that the kernels would have made."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,6 +10,7 @@ from dbmine.families.learners.regression.gaps import gap_warning
 from dbmine.kernels.compiling import Ints
 from dbmine.learning.dataset import Dataset
 from dbmine.learning.tallied import matrix, places
+from dbmine.learning.vocabulary import Vocabulary
 from dbmine.models.form import Floats
 from dbmine.models.forms.linear.terms import Terms
 
@@ -42,27 +44,33 @@ def sums_of_cells(terms: Terms, cells: pa.Table) -> Floats:
     return sums
 
 
-def category_pairs(terms: Terms) -> list[tuple[int, int]]:
-    """Each category with itself, and then with each earlier one."""
-    categories = range(len(terms.schema.levels))
-    return [(at, at) for at in categories] + [(at, earlier) for at in categories for earlier in range(at)]
+class Entries:
+    """The numbers that stacked_products.sql gives to terms and levels. They are the same in all groups."""
 
+    def __init__(self, terms: Terms, vocabulary: Vocabulary) -> None:
+        self._numeric, names = _numeric(terms), terms.schema.features.category_names
+        texts = [pa.chunked_array([levels], pa.string()) for levels in vocabulary.levels]
+        self._terms = np.concatenate([self._numeric, *(_levels(terms, at, own) for at, own in enumerate(texts))])
+        self.width = len(self._terms)
+        self.pairs = [(name, earlier) for earlier, name in itertools.combinations(names, 2)]
+        self.tables = {
+            f"codes_{name}": pa.table({f"level_{name}": own, f"code_{name}": start + np.arange(len(own))})
+            for name, own, start in zip(names, texts, len(self._numeric) + vocabulary.starts, strict=False)
+        }
 
-def put_entries(sums: Floats, terms: Terms, entries: pa.Table, across: Sequence[int]) -> None:
-    """From one part of stacked_products.sql. `sums` has a last axis for the doubles that make up a sum."""
-    if not len(entries):
-        return
-    numeric, entry = _numeric(terms), entries["entry"].to_numpy()
-    down, other = numeric[np.minimum(entry, terms.dense)], np.zeros(len(entry), np.int64)
-    for place, (first, second) in enumerate(category_pairs(terms), len(numeric)):
-        own = entries.select(["level", "other"]).filter(is_own := entry == place)
-        down[is_own], other[is_own] = _levels(terms, first, own["level"]), _levels(terms, second, own["other"])
-    sums[down, other] = totals = matrix(entries["totals"])
-    has_sums = entries["sums"].is_valid().to_numpy()
-    found = matrix(entries["sums"].drop_null()).reshape(-1, len(across), sums.shape[-1])
-    down, columns = down[has_sums, None], numeric[list(across)]
-    sums[down[:, 0], 0] = totals[has_sums]
-    sums[np.maximum(down, columns), np.minimum(down, columns)] = found
+    def put(self, sums: Floats, tally: pa.Table, across: Sequence[int]) -> None:
+        """From one of its parts. `sums` has a last axis for the doubles that make up a sum."""
+        if not len(tally):
+            return
+        first, second = np.divmod(tally["entry"].to_numpy(), self.width)
+        is_pair, is_level, own = first > 0, (first == 0) & (second >= len(self._numeric)), self._terms[second]
+        totals = matrix(tally["totals"])
+        sums[self._terms[first[is_pair]], own[is_pair]] = totals[is_pair]
+        sums[own[is_level], own[is_level]] = totals[is_level]
+        sums[own[~is_pair], 0] = totals[~is_pair]
+        down, columns = own[~is_pair, None], self._numeric[list(across)]
+        found = matrix(tally["sums"].drop_null()).reshape(len(down), len(across), -1)
+        sums[np.maximum(down, columns), np.minimum(down, columns)] = found
 
 
 def _numeric(terms: Terms) -> Ints:
