@@ -29,6 +29,16 @@ FROM {{ rows }}
 JOIN splits ON splits.node = {{ rows }}.node
 {%- endmacro %}
 
+{# The same rows a level down, with any `more` columns. `routes` leads a branch to its child, and branch -1 to every
+   child, each with its share. #}
+{% macro descended(rows, numbers, categories, more=[]) %}
+SELECT child AS node, label, weight * share AS weight, {{ (numbers + categories + more) | join(", ") }}
+FROM (
+    {{ branched(rows, numbers, categories) | indent }}
+) AS branched
+JOIN routes ON routes.node = branched.node AND routes.branch = branched.branch
+{%- endmacro %}
+
 {# Groups the values `x` so that a statement holds only those above `bounds[0]` and up to `bounds[1]`, and one more on
    either side. Either bound may be none. #}
 {% macro within(bounds) %}

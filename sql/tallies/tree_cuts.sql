@@ -2,6 +2,7 @@
 {# For each of the `nodes` and each of the numbers `names`, the best cut within `bounds`, and those near it that pay for
    themselves: the bits of information saved, the weight below, and the values on either side; then the weight of the
    rows that have a value, and the number of cuts within `bounds` that leave enough of it on both sides. #}
+{% set ascending = "PARTITION BY node, name ORDER BY x" %}
 WITH by_value AS MATERIALIZED (
     SELECT
         node, name, max(x) AS x
@@ -18,12 +19,11 @@ totals AS (
 ),
 running AS (
     SELECT
-        node, name, x AS low, lead(x) OVER ascending AS high
+        node, name, x AS low, lead(x) OVER ({{ ascending }}) AS high
         {%- for label in range(classes) %},
-        sum(own_{{ label }}) OVER (ascending ROWS UNBOUNDED PRECEDING) AS below_{{ label }}
+        sum(own_{{ label }}) OVER ({{ ascending }} ROWS UNBOUNDED PRECEDING) AS below_{{ label }}
         {%- endfor +%}
     FROM by_value
-    WINDOW ascending AS (PARTITION BY node, name ORDER BY x)
 ),
 sides AS (
     SELECT *, {{ total("below_{0}", classes) }} AS below, {{ total("all_{0}", classes) }} AS known

@@ -6,7 +6,7 @@ from dbmine.learning.learner import learner
 from dbmine.models.form import Fitted
 
 
-@learner(classifies=True)
+@learner(classifies=True, pushes_down=True)
 def c45(
     data: Dataset,
     *,
@@ -18,7 +18,8 @@ def c45(
     method: Annotated[
         Literal["auto", "sql", "memory"],
         "`sql` grows a level at a time from tallies in SQL. `memory` is far quicker, and needs room for all rows. "
-        "`auto` is `memory`, but splits nodes on disk until they fit. All give the same tree.",
+        "`auto` is `memory`, but splits nodes on disk until they fit; in a warehouse it is `sql`. "
+        "All give the same tree.",
     ] = "auto",
 ) -> Fitted:
     """Fit a decision tree by Quinlan's C4.5, release 8, as Weka's J48 has it.

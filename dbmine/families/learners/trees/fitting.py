@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dbmine.core.errors import DbmineError
+from dbmine.core.errors import DbmineError, needs_rows
 from dbmine.families.learners.trees.building import Builder
-from dbmine.families.learners.trees.in_sql import grown_in_sql
+from dbmine.families.learners.trees.in_sql import grown_in_sql, load_rows
+from dbmine.families.learners.trees.in_warehouse import built_in_warehouse
 from dbmine.families.learners.trees.shapes import too_many_nodes
 from dbmine.kernels.compiling import Floats
 from dbmine.kernels.trees.layout import BRANCHES, COUNTS, FEATURE, MOST_ROWS, SLACK, THRESHOLD, Rules
-from dbmine.kernels.trees.nodes import compacted, raise_floors
-from dbmine.kernels.trees.verdicts import collapse
+from dbmine.kernels.trees.nodes import raise_floors
 from dbmine.learning.blocks import Block
 from dbmine.learning.dataset import Dataset
 from dbmine.models.form import Fitted
@@ -27,9 +27,15 @@ def fit_c45(
     data: Dataset, confidence: float | None, min_leaf: float, max_depth: int | None, purity: float, method: str
 ) -> Fitted:
     rules, numbers = _rules(data, min_leaf, max_depth, purity), len(data.schema.features.numbers)
-    nodes = _built(data, Builder(data.job, rules, numbers, confidence), method)
+    if not data.job.is_remote:
+        nodes = _built(data, Builder(data.job, rules, numbers, confidence), method)
+        nodes[:, THRESHOLD] = _thresholds(data, nodes)
+    elif method == "memory":
+        raise needs_rows("method := 'memory'")
+    else:
+        nodes = built_in_warehouse(data, rules, confidence)
     features, branches = nodes[:, FEATURE].astype(np.int64), nodes[:, BRANCHES].astype(np.int64)
-    tree = Nodes.multiway(data.schema, features, _thresholds(data, nodes), branches, nodes[:, COUNTS:].copy())
+    tree = Nodes.multiway(data.schema, features, nodes[:, THRESHOLD].copy(), branches, nodes[:, COUNTS:].copy())
     statistics = {"leaves": len(tree) - int(np.count_nonzero(branches)), "size": len(tree), "depth": tree.depth}
     warnings = []
     if len(tree) == 1 and max_depth != 0 and np.count_nonzero(data.class_counts) > 1:
@@ -46,9 +52,9 @@ def _built(data: Dataset, builder: Builder, method: str) -> Floats:
     if method == "auto":
         return builder.built(pieces)
     if method == "sql":
-        nodes = grown_in_sql(data, builder.rules)
-        collapse(nodes)
-        nodes = compacted(nodes, 0)
+        with data.job.tallies() as database:
+            load_rows(database, data)
+            nodes = grown_in_sql(database, data, builder.rules)
         data.job.hold(nodes, nodes.nbytes)
         return nodes if builder.confidence is None else builder.built(pieces, nodes)
     if data.count >= MOST_ROWS:
@@ -84,6 +90,4 @@ def _thresholds(data: Dataset, nodes: Floats) -> Floats:
         return found
 
     is_cut = (nodes[:, FEATURE] >= 0) & (nodes[:, FEATURE] < len(data.schema.features.numbers))
-    return (
-        np.where(is_cut, np.maximum.reduce(data.map(floors)), 0.0) + 0.0 if is_cut.any() else nodes[:, THRESHOLD].copy()
-    )
+    return np.where(is_cut, np.maximum.reduce(data.map(floors)), 0.0) + 0.0 if is_cut.any() else nodes[:, THRESHOLD]

@@ -14,7 +14,9 @@ from dbmine.kernels.compiling import Floats, Ints
 from dbmine.kernels.trees import layout
 from dbmine.kernels.trees.choice import choose_split, may_split, take_cut
 from dbmine.kernels.trees.layout import BRANCHES, CHILD, COUNTS, CUTS, FEATURE, KNOWN, SAVED, SPREAD, THRESHOLD, Rules
+from dbmine.kernels.trees.nodes import compacted
 from dbmine.kernels.trees.presorting import gap_of
+from dbmine.kernels.trees.verdicts import collapse
 from dbmine.learning.blocks import Block
 from dbmine.learning.dataset import Dataset
 
@@ -22,28 +24,44 @@ from dbmine.learning.dataset import Dataset
 _BYTES_A_VALUE, _BYTES_A_CLASS = 300, 50
 # Each range takes a scan, so they are longer where DuckDB has room to spill.
 _ROOM_TO_SPILL, _SPILLED = 48 << 20, 16
+_MOST_TALLIES = 200_000  # pairs of node and feature in one statement
 _SAMPLED = 100  # values of each range, to find its bounds
 
 
-def grown_in_sql(data: Dataset, rules: Rules) -> Floats:
+def grown_in_sql(database: Tallies, data: Dataset, rules: Rules) -> Floats:
+    """The collapsed tree of the rows in the table `level_0`."""
     job, levels = data.job, [leaves((data.class_counts * data.class_weights)[None])]
-    with job.tallies() as database:
-        growth, size = _Growth(database, data, rules), 1
-        most = job.free_memory // (2 * levels[0].nbytes)
-        growing = _growing(levels[0], 0, rules)
-        while len(growing):
-            job.report(f"growing level {len(levels)}")
-            nodes = levels[-1]
-            growth.choose(nodes, growing)
-            branches = nodes[:, BRANCHES].astype(np.int64)
-            nodes[:, CHILD] = size + branches.cumsum() - branches
-            if not branches.any():
-                break
-            if (size := size + int(branches.sum())) > most:
-                raise too_many_nodes(most)
-            children, growing = growth.descend(nodes, len(levels))
-            levels.append(children)
-    return np.concatenate(levels)
+    growth, size = _Growth(database, data, rules), 1
+    most = job.free_memory // (2 * levels[0].nbytes)
+    growing = _growing(levels[0], 0, rules)
+    while len(growing):
+        job.report(f"growing level {len(levels)}")
+        nodes = levels[-1]
+        growth.choose(nodes, growing)
+        branches = nodes[:, BRANCHES].astype(np.int64)
+        nodes[:, CHILD] = size + branches.cumsum() - branches
+        if not branches.any():
+            break
+        if (size := size + int(branches.sum())) > most:
+            raise too_many_nodes(most)
+        children, growing = growth.descend(nodes, len(levels))
+        levels.append(children)
+    collapse(nodes := np.concatenate(levels))
+    return compacted(nodes, 0)
+
+
+def load_rows(database: Tallies, data: Dataset) -> None:
+    features = data.schema.features
+    names = ["node", "label", "weight", *features.number_names, *features.category_names]
+
+    def record_batch(block: Block) -> pa.RecordBatch:
+        numbers = [pa.array(values + 0.0, mask=np.isnan(values)) for values in block.numbers]
+        codes = [pa.array(values, mask=values < 0) for values in block.codes]
+        return pa.record_batch([np.zeros(block.size, np.int32), block.target, block.weights, *numbers, *codes], names)
+
+    batches = map(record_batch, data.blocks())
+    first = next(batches)
+    database.load("level_0", pa.RecordBatchReader.from_batches(first.schema, itertools.chain([first], batches)))
 
 
 class _Growth:
@@ -51,6 +69,7 @@ class _Growth:
 
     def __init__(self, database: Tallies, data: Dataset, rules: Rules) -> None:
         self._database, self._rules = database, rules
+        self._keeps_root = data.job.is_remote  # pruning has no other rows to read
         features = data.schema.features
         self._numbers, self._categories = features.number_names, features.category_names
         self._places = {name: place for place, name in enumerate([*self._numbers, *self._categories])}
@@ -68,22 +87,19 @@ class _Growth:
             "gap": layout.GAP,
             "most_demanded": layout.MOST_DEMANDED,
         }
-        batches = map(self._record_batch, data.blocks())
-        first = next(batches)
-        database.load("level_0", pa.RecordBatchReader.from_batches(first.schema, itertools.chain([first], batches)))
         self._context["gaps"] = self._gaps()
 
     def choose(self, nodes: Floats, growing: Ints) -> None:
         """Give each growing node its split, if it has one."""
         totals = nodes[growing, COUNTS:].sum(axis=1)
         tallies = np.zeros((len(growing), len(self._places), layout.TALLY_WIDTH))
-        for names in self._batches(self._categories):
+        for names in self._batches(self._categories, len(growing)):
             table = self._database.fetch("tallies/tree_levels.sql", {**self._context, "names": names})
             owners = self._owners(table, growing)
             tallies[*owners, CUTS] = 1
             for field, name in ((SAVED, "saved"), (KNOWN, "known"), (SPREAD, "spread")):
                 tallies[*owners, field] = table[name].to_numpy()
-        for names in self._batches(self._numbers):
+        for names in self._batches(self._numbers, len(growing)):
             self._take_cuts(names, growing, totals, tallies)
         for node, own, total in zip(growing, tallies, totals, strict=True):
             choose_split(own, total, len(self._numbers), self._rules, nodes[node])
@@ -111,9 +127,11 @@ class _Growth:
             }
             database.load("routes", pa.table(routes))
             database.store(f"level_{depth}", "tallies/tree_descent.sql", self._context)
-            for name in ("splits", "routes", f"level_{depth - 1}"):
-                database.drop(name)
+            database.drop("routes")
+            if depth > 1 or not self._keeps_root:
+                database.drop(f"level_{depth - 1}")
             self._context["rows"] = f"level_{depth}"
+        database.drop("splits")
         return children, growing
 
     def _take_cuts(self, names: list[str], growing: Ints, totals: Floats, tallies: Floats) -> None:
@@ -131,15 +149,16 @@ class _Growth:
 
     def _gaps(self) -> dict[str, float]:
         steps, short = Counter[str](), Counter[str]()
-        for names in self._batches(self._numbers):
+        for names in self._batches(self._numbers, 1):
             for found in pa.concat_tables(self._by_range("tree_gaps", names)).to_pylist():
                 steps[found["name"]] += found["steps"]
                 short[found["name"]] += found["short_steps"]
         return {name: gap_of(steps[name] + 1, short[name]) for name in self._numbers}
 
-    def _batches(self, names: list[str]) -> Iterator[list[str]]:
-        """As many features to a statement as its memory allows."""
-        return (names[first : first + self._at_once] for first in range(0, len(names), self._at_once))
+    def _batches(self, names: list[str], nodes: int) -> Iterator[list[str]]:
+        """As many features to a statement as its memory and the size of its result allow."""
+        step = min(self._at_once, _MOST_TALLIES // nodes + 1)
+        return (names[first : first + step] for first in range(0, len(names), step))
 
     def _by_range(self, template: str, names: list[str], **tables: pa.Table) -> Iterator[pa.Table]:
         """Where even one feature is too much, it is tallied a range of values at a time."""
@@ -151,12 +170,6 @@ class _Growth:
         """The place of each row's node among the growing, and that of its feature."""
         features = pc.index_in(table["name"], pa.array(list(self._places))).to_numpy().astype(np.int64)
         return growing.searchsorted(table["node"].to_numpy()), features
-
-    def _record_batch(self, block: Block) -> pa.RecordBatch:
-        numbers = [pa.array(values + 0.0, mask=np.isnan(values)) for values in block.numbers]
-        codes = [pa.array(values, mask=values < 0) for values in block.codes]
-        columns = [np.zeros(block.size, np.int32), block.target, block.weights, *numbers, *codes]
-        return pa.record_batch(columns, ["node", "label", "weight", *self._places])
 
 
 def _growing(nodes: Floats, depth: int, rules: Rules) -> Ints:
