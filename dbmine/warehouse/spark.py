@@ -16,6 +16,8 @@ from dbmine.warehouse.session import Field, Session, duckdb_types
 from dbmine.warehouse.spelling import Dialect
 
 _SUBSTITUTES = "spark.sql.variable.substitute"
+# The text of a plan doubles with each cached table that it is made from, so a longer chain of them is cut.
+_LONGEST_CHAIN = 4
 _parsing = threading.Lock()
 
 
@@ -26,6 +28,7 @@ class SparkSession(Session):
         self._spark = spark
         self._tag = f"dbmine-{secrets.token_hex(6)}"
         self._scratch: dict[str, list[Any]] = {}  # the cached parts of each view
+        self._chains: dict[str, int] = {}  # how many cached tables lead to each, itself included
 
     def begin(self) -> None:
         self._run(None, lambda: self._spark.addTag(self._tag))  # which holds for the session's thread
@@ -57,7 +60,13 @@ class SparkSession(Session):
     def store(self, name: str, select: str, appends: bool) -> None:
         def cache() -> None:
             parts = self._scratch.setdefault(name, [])
-            parts.append(self._frame(select).persist())
+            chain = 1 + max((length for other, length in self._chains.items() if other in select), default=0)
+            if chain > _LONGEST_CHAIN and not appends:
+                self._chains[name] = 0
+                parts.append(self._frame(select).localCheckpoint(eager=False))
+            else:
+                self._chains.setdefault(name, chain)
+                parts.append(self._frame(select).persist())
             parts[-1].count()
             whole = functools.reduce(lambda earlier, part: earlier.union(part), parts)
             whole.where("true").createOrReplaceTempView(name)  # to replace the view of a cached frame would free it
@@ -84,7 +93,10 @@ class SparkSession(Session):
 
     def _free(self, name: str) -> None:
         self._spark.catalog.dropTempView(name)
-        for part in self._scratch.pop(name):
+        parts = self._scratch.pop(name)
+        if self._chains.pop(name, None) == 0 and parts:  # a checkpoint has no public way to be freed
+            parts[0]._jdf.logicalPlan().rdd().unpersist(False)
+        for part in parts:
             part.unpersist()
 
     def _cancel(self) -> None:

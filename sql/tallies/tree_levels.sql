@@ -1,27 +1,27 @@
 {% from "fragments/trees.sql" import stacked, times_log %}
 {# For each node and each of the categories `names` that can split it: the bits of information that the split saves,
    the weight of the rows that have a value, and the sum of w * log2(w) over the branches. #}
-WITH cells AS MATERIALIZED (
+WITH cells AS (
     SELECT node, name, x, label, CAST(sum(weight) AS DOUBLE) AS weight
     FROM {{ stacked(rows, names, "node, label, weight") }} AS stacked
     GROUP BY node, name, x, label
 ),
-branches AS (
-    SELECT node, name, sum(weight) AS weight, sum({{ times_log("weight", slack) }}) AS cell_bits
+-- Each cell, then each branch, which has no label, and each class, which has no x.
+margins AS (
+    SELECT node, name, x, label, sum(weight) AS weight
     FROM cells
-    GROUP BY node, name, x
+    GROUP BY GROUPING SETS ((node, name, x, label), (node, name, x), (node, name, label))
 ),
-splits AS (
-    SELECT node, name, sum(weight) AS known, sum({{ times_log("weight", slack) }}) AS spread, sum(cell_bits) AS cell_bits
-    FROM branches
+sums AS (
+    SELECT
+        node, name,
+        sum(CASE WHEN label IS NULL THEN weight END) AS known,
+        sum(CASE WHEN label IS NULL THEN bits END) AS spread,
+        sum(CASE WHEN x IS NULL THEN bits END) AS class_bits,
+        sum(CASE WHEN x IS NOT NULL AND label IS NOT NULL THEN bits END) AS cell_bits
+    FROM (SELECT *, {{ times_log("weight", slack) }} AS bits FROM margins) AS measured
     GROUP BY node, name
-    HAVING count(CASE WHEN weight >= {{ (min_leaf - slack) | literal }} THEN 1 END) >= 2
-),
-classes AS (
-    SELECT node, name, sum({{ times_log("weight", slack) }}) AS class_bits
-    FROM (SELECT node, name, sum(weight) AS weight FROM cells GROUP BY node, name, label) AS by_class
-    GROUP BY node, name
+    HAVING count(CASE WHEN label IS NULL AND weight >= {{ (min_leaf - slack) | literal }} THEN 1 END) >= 2
 )
 SELECT node, name, {{ times_log("known", slack) }} - class_bits - spread + cell_bits AS saved, known, spread
-FROM splits
-JOIN classes USING (node, name)
+FROM sums

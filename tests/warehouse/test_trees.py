@@ -2,7 +2,7 @@ import pytest
 
 import dbmine
 from dbmine.families.learners.trees import in_warehouse
-from tests.warehouse.twins import ODD
+from tests.warehouse.twins import ODD, SparkTwin
 
 # Noise and gaps, so that branches are raised, and rows shared out within them.
 NOISY = """
@@ -19,8 +19,12 @@ NOISY = """
         FROM range(200) AS t(i))"""
 
 
-def test_a_pruned_tree(twin):
+def test_a_pruned_tree(twin, monkeypatch):
+    if isinstance(twin, SparkTwin):
+        monkeypatch.setattr("dbmine.warehouse.spark._LONGEST_CHAIN", 2)
     assert twin.agree("c45", "numbers", "label", weight="weight", class_weight="balanced", max_depth=2)
+    if isinstance(twin, SparkTwin):
+        assert twin.warehouse.target.sparkContext._jsc.getPersistentRDDs().isEmpty()
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -31,7 +35,10 @@ def test_raised_branches_on_postgres(on_postgres, seed):
 
 def test_options_on_postgres(on_postgres, monkeypatch):
     monkeypatch.setattr(in_warehouse, "_MOST_LISTED", 1)
-    assert len(on_postgres.agree("c45", "numbers", "name", group_by="select", prune=False, max_depth=2, categorical=[ODD])) == 3
+    assert (
+        len(on_postgres.agree("c45", "numbers", "name", group_by="select", prune=False, max_depth=2, categorical=[ODD]))
+        == 3
+    )
 
 
 def test_columns_without_values_on_postgres(on_postgres):

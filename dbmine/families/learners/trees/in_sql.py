@@ -82,6 +82,7 @@ class _Growth:
             "categories": self._categories,
             "classes": rules.classes,
             "min_leaf": rules.min_leaf,
+            "by_window": data.problem.source.dialect == "spark",
             "slack": layout.SLACK,
             "near": layout.NEAR,
             "gap": layout.GAP,
