@@ -1236,6 +1236,7 @@ def roc(
     con: DuckDBPyConnection | None = None,
 ) -> Any: ...
 
+@overload
 def c45(
     source: SourceLike,
     target: str,
@@ -1273,8 +1274,8 @@ def c45(
         max_depth: The most tests on the way to a leaf.
         purity: A node is a leaf once a class has this share of it.
         method: `sql` grows a level at a time from tallies in SQL. `memory` is far quicker, and needs
-            room for all rows. `auto` is `memory`, but splits nodes on disk until they fit. All give the
-            same tree.
+            room for all rows. `auto` is `memory`, but splits nodes on disk until they fit; in a
+            warehouse it is `sql`. All give the same tree.
         class_weight: Multiplies each class's weight. `'balanced'` makes all weigh the same, and keeps
             their total.
         columns: The columns to use. By default, all that suit.
@@ -1291,6 +1292,25 @@ def c45(
     Example:
         FROM dbmine.c45('customers', 'churned', exclude := ['customer_id'], min_leaf := 20)
     """
+@overload
+def c45(
+    source: SourceLike | WarehouseTable,
+    target: str,
+    *,
+    prune: bool = True,
+    confidence: float = 0.25,
+    min_leaf: float = 2,
+    max_depth: int | None = None,
+    purity: float = 1.0,
+    method: Literal['auto', 'sql', 'memory'] = 'auto',
+    class_weight: object | None = None,
+    columns: Iterable[str] | None = None,
+    exclude: Iterable[str] | None = None,
+    categorical: Iterable[str] | None = None,
+    weight: str | None = None,
+    group_by: Iterable[str] | None = None,
+    con: DuckDBPyConnection | None = None,
+) -> Any: ...
 
 @overload
 def linear_regression(
