@@ -1,4 +1,4 @@
-"""A call on Spark. Its scratch tables are cached temporary views, and a tag on its jobs can stop them."""
+"""A call on Spark. Its scratch tables are temporary views of checkpoints, and a tag on its jobs can stop them."""
 
 import contextlib
 import functools
@@ -16,8 +16,6 @@ from dbmine.warehouse.session import Field, Session, duckdb_types
 from dbmine.warehouse.spelling import Dialect
 
 _SUBSTITUTES = "spark.sql.variable.substitute"
-# The text of a plan doubles with each cached table that it is made from, so a longer chain of them is cut.
-_LONGEST_CHAIN = 4
 _parsing = threading.Lock()
 
 
@@ -27,8 +25,7 @@ class SparkSession(Session):
         self.dialect = Dialect("spark")
         self._spark = spark
         self._tag = f"dbmine-{secrets.token_hex(6)}"
-        self._scratch: dict[str, list[Any]] = {}  # the cached parts of each view
-        self._chains: dict[str, int] = {}  # how many cached tables lead to each, itself included
+        self._scratch: dict[str, list[Any]] = {}  # the stored parts of each view
 
     def begin(self) -> None:
         self._run(None, lambda: self._spark.addTag(self._tag))  # which holds for the session's thread
@@ -58,20 +55,17 @@ class SparkSession(Session):
         self._run(f"-- load {name}", lambda: self._spark.createDataFrame(rows).hint("broadcast").createTempView(name))
 
     def store(self, name: str, select: str, appends: bool) -> None:
-        def cache() -> None:
-            parts = self._scratch.setdefault(name, [])
-            chain = 1 + max((length for other, length in self._chains.items() if other in select), default=0)
-            if chain > _LONGEST_CHAIN and not appends:
-                self._chains[name] = 0
-                parts.append(self._frame(select).localCheckpoint(eager=False))
-            else:
-                self._chains.setdefault(name, chain)
-                parts.append(self._frame(select).persist())
-            parts[-1].count()
-            whole = functools.reduce(lambda earlier, part: earlier.union(part), parts)
-            whole.where("true").createOrReplaceTempView(name)  # to replace the view of a cached frame would free it
+        """A cache would not do: Spark overlooks one whose SELECT has CTEs, and the text of a plan doubles with each
+        cached table that it is made from. If an executor is lost with its part, the call fails.
+        """
 
-        self._run(f"CACHE TABLE {name} AS {select}", cache)
+        def checkpoint() -> None:
+            parts = self._scratch.setdefault(name, [])
+            parts.append(self._frame(select).localCheckpoint(eager=False))
+            parts[-1].count()
+            functools.reduce(lambda earlier, part: earlier.union(part), parts).createOrReplaceTempView(name)
+
+        self._run(f"CACHE TABLE {name} AS {select}", checkpoint)
 
     def drop(self, name: str) -> None:
         self._run(None, lambda: self._free(name))
@@ -93,11 +87,8 @@ class SparkSession(Session):
 
     def _free(self, name: str) -> None:
         self._spark.catalog.dropTempView(name)
-        parts = self._scratch.pop(name)
-        if self._chains.pop(name, None) == 0 and parts:  # a checkpoint has no public way to be freed
-            parts[0]._jdf.logicalPlan().rdd().unpersist(False)
-        for part in parts:
-            part.unpersist()
+        for part in self._scratch.pop(name):
+            part._jdf.logicalPlan().rdd().unpersist(False)  # there is no public way
 
     def _cancel(self) -> None:
         with contextlib.suppress(Py4JError, PySparkException, ConnectionError):

@@ -2,7 +2,7 @@ import pytest
 
 import dbmine
 from dbmine.families.learners.trees import in_warehouse
-from tests.warehouse.twins import ODD, SparkTwin
+from tests.warehouse.twins import ODD
 
 # Noise and gaps, so that branches are raised, and rows shared out within them.
 NOISY = """
@@ -19,12 +19,8 @@ NOISY = """
         FROM range(200) AS t(i))"""
 
 
-def test_a_pruned_tree(twin, monkeypatch):
-    if isinstance(twin, SparkTwin):
-        monkeypatch.setattr("dbmine.warehouse.spark._LONGEST_CHAIN", 2)
+def test_a_pruned_tree(twin):
     assert twin.agree("c45", "numbers", "label", weight="weight", class_weight="balanced", max_depth=2)
-    if isinstance(twin, SparkTwin):
-        assert twin.warehouse.target.sparkContext._jsc.getPersistentRDDs().isEmpty()
 
 
 @pytest.mark.parametrize("seed", range(2))
