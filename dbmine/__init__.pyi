@@ -5,11 +5,13 @@ from typing import Any, Literal, overload
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from dbmine import plot as plot
 from dbmine.api import SourceLike
 from dbmine.api import connect as connect
 from dbmine.api import generated_sql as generated_sql
 from dbmine.core.errors import DbmineError as DbmineError
 from dbmine.engine.registration import register as register
+from dbmine.reporting.api import report as report
 from dbmine.warehouse.tables import Warehouse as Warehouse
 from dbmine.warehouse.tables import WarehouseTable as WarehouseTable
 
@@ -1661,6 +1663,7 @@ def predict(
 def rules(
     model: SourceLike,
     *,
+    output: Literal['rules', 'nodes'] = 'rules',
     con: DuckDBPyConnection | None = None,
 ) -> DuckDBPyRelation:
     r"""Read a tree as rules, one for each leaf that training rows reached.
@@ -1671,10 +1674,13 @@ def rules(
 
     Arguments:
         model: The result of a learner, as a table, a CTE, a Parquet file or a SELECT.
+        output: A row per leaf, or per node of the tree.
 
     Returns:
         `condition`, `prediction`, `covered`, `accuracy` (right / covered), `coverage` (covered / all rows) and
         `class_coverage` (right / the rows of the predicted class), in the order of the tree.
+        With `output := 'nodes'`, level by level, and in place of `condition`: `node` (the root is 0), `parent`,
+        `depth`, and the `test` that leads to it, for people.
 
     Example:
         WITH churn AS (FROM dbmine.c45('customers', 'churned', exclude := ['customer_id']))

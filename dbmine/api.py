@@ -17,7 +17,6 @@ import numpy as np
 from dbmine import relations
 from dbmine.core.errors import DbmineError, signed, suggestion, without_passwords
 from dbmine.core.registry import Function, lookup
-from dbmine.core.tables import Table
 from dbmine.core.templates import literal
 from dbmine.engine.copies import with_copies
 from dbmine.engine.registration import install_udfs, register
@@ -76,12 +75,35 @@ def call_sql(function: str, arguments: Mapping[str, Any], show: bool = False) ->
     return f"FROM query(__dbmine_bind({literal(call)}))"
 
 
+def with_named_sources(
+    con: duckdb.DuckDBPyConnection, function: Function, arguments: Mapping[str, Any], views: contextlib.ExitStack
+) -> dict[str, Any]:
+    """Arguments for `call_sql`, in which Python's objects and decoded files can be read until `views` closes."""
+    install_udfs(con)
+    named = dict(arguments)
+    for name in (parameter.name for parameter in function.sources):
+        given = arguments.get(name)
+        if is_instance(given, "pyspark.sql", "DataFrame"):  # DuckDB would download it
+            raise DbmineError(
+                f"{name} is a Spark DataFrame; name it with createOrReplaceTempView(name), "
+                "and pass dbmine.Warehouse(spark).table(name)"
+            )
+        if not isinstance(given, str | os.PathLike | FileArgument | None):
+            named[name] = relations.under_a_name(con, given, views, name)
+    return with_copies(con, function, {name: _plain(given) for name, given in named.items()}, views)
+
+
 def plain_message(failure: Exception) -> str:
     """One line: dbmine's own message if DuckDB has wrapped one, or else the start of DuckDB's."""
     text = re.split(r"\n+LINE \d+:", str(failure))[0]
     if ours := re.match(r"[\w ]+ Error: (dbmine[.:].*)", text, re.S):
         text = ours[1]
     return without_passwords(" ".join(text.split()))
+
+
+def cause_of(failure: Exception) -> str:
+    """The message without its function's name, for a call that is made of others."""
+    return re.sub(r"^dbmine[\w.]*: ", "", plain_message(failure))
 
 
 def _signature(function: Function) -> inspect.Signature:
@@ -105,17 +127,7 @@ def _call(
     con = con or next(filter(None, receivers), None) or relations.connection_for(arguments.values())
     try:
         with contextlib.ExitStack() as views:
-            install_udfs(con)
-            for parameter in function.parameters:
-                given = arguments.get(parameter.name)
-                if is_instance(given, "pyspark.sql", "DataFrame"):  # DuckDB would download it
-                    raise DbmineError(
-                        f"{parameter.name} is a Spark DataFrame; name it with createOrReplaceTempView(name), "
-                        "and pass dbmine.Warehouse(spark).table(name)"
-                    )
-                if parameter.type is Table and not isinstance(given, str | os.PathLike | FileArgument | None):
-                    arguments[parameter.name] = relations.under_a_name(con, given, views, parameter.name)
-            arguments = with_copies(con, function, {name: _plain(given) for name, given in arguments.items()}, views)
+            arguments = with_named_sources(con, function, arguments, views)
             if not remote:
                 return relations.run_once(con, call_sql(function.name, arguments, show), caller)
             from dbmine.warehouse import calls

@@ -20,11 +20,13 @@ from typing import Any, Literal, overload
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
+from dbmine import plot as plot
 from dbmine.api import SourceLike
 from dbmine.api import connect as connect
 from dbmine.api import generated_sql as generated_sql
 from dbmine.core.errors import DbmineError as DbmineError
 from dbmine.engine.registration import register as register
+from dbmine.reporting.api import report as report
 from dbmine.warehouse.tables import Warehouse as Warehouse
 from dbmine.warehouse.tables import WarehouseTable as WarehouseTable
 """

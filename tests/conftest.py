@@ -66,6 +66,16 @@ def postgres_uri():
             run("pg_ctl", "stop", "--mode=immediate")
 
 
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as started:
+        yield started
+
+
 def pytest_collection_modifyitems(items):
     """The contract's tests of one function stand together, so that parallel workers compile different kernels.
 

@@ -1,4 +1,4 @@
-"""The command line's grammar: `sql`, and one verb per declared function."""
+"""The command line's grammar: `sql`, `report`, and one verb per declared function."""
 
 import argparse
 import json
@@ -6,6 +6,7 @@ from importlib import metadata
 from typing import Any, NoReturn
 
 from dbmine.cli.output import FORMATS
+from dbmine.cli.reports import add_verb as add_report
 from dbmine.core.errors import DbmineError, suggestion, without_passwords
 from dbmine.core.parameters import Parameter
 from dbmine.core.registry import FUNCTIONS, Function
@@ -18,7 +19,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(words: list[str]) -> argparse.Namespace:
-    if words and not words[0].startswith("-") and words[0] not in (verbs := ["sql", *FUNCTIONS]):
+    if words and not words[0].startswith("-") and words[0] not in (verbs := ["sql", "report", *FUNCTIONS]):
         raise DbmineError(f'dbmine: no command "{words[0]}"; {suggestion(words[0], verbs)}')
     parser = _Parser(prog="dbmine", description="Data mining on files and DuckDB databases.")
     parser.add_argument("--version", action="version", version=metadata.version("dbmine"))
@@ -26,6 +27,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     sql = commands.add_parser("sql", help="Run a statement, a script or a prompt.")
     sql.add_argument("sql", nargs="?", help="SQL, or a file of it; without it, standard input or a prompt")
     _add_shared_options(sql, "the database to open or create")
+    add_file_options(add_report(commands))
     for function in FUNCTIONS.values():
         _add_verb(commands, function)
     return parser.parse_args(words or ["--help"])

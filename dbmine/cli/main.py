@@ -13,6 +13,7 @@ import duckdb
 from dbmine import api
 from dbmine.cli.arguments import file_options, parse
 from dbmine.cli.output import Output
+from dbmine.cli.reports import run_report
 from dbmine.cli.statements import run_sql
 from dbmine.cli.warehouse import run_there
 from dbmine.core.errors import DbmineError
@@ -30,7 +31,7 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         options = parse(list(sys.argv[1:] if words is None else words))
         verb = options.verb
-        _run(options)
+        run_report(options, file_options(options)) if verb == "report" else _run(options)
         sys.stdout.flush()
     except BrokenPipeError:  # as after `| head`; the flush at exit must not fail too
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,8 +1,9 @@
 """The error that users see, and helpers for wording it."""
 
+import contextlib
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 _LISTED_NAMES = 12
 _FETCH = "bring the rows here with .fetch(), or some of them with dbmine.sample(table, size).fetch()"
@@ -24,6 +25,16 @@ def without_passwords(text: str) -> str:
 
 def needs_rows(what: str, remedy: str = _FETCH) -> DbmineError:
     return DbmineError(f"{what} cannot run inside a warehouse; {remedy}")
+
+
+@contextlib.contextmanager
+def extra_needed(function: str, extra: str) -> Iterator[None]:
+    """Around the import of what only an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as missing:
+        message = f"{missing.name} is not installed; install dbmine with its extra [{extra}]"
+        raise DbmineError(signed(function, message)) from None
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:

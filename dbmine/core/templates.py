@@ -41,6 +41,16 @@ def render(template: str, /, **context: object) -> str:
     return _environment().get_template(template).render(context).strip()
 
 
+def render_page(template: str, /, **context: object) -> str:
+    """A template of HTML in the package, in which every value is escaped."""
+    import jinja2
+
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_PACKAGE), undefined=jinja2.StrictUndefined, autoescape=True, trim_blocks=True
+    )
+    return pages.get_template(template).render(context)
+
+
 def macro(template: str, name: str) -> Callable[..., str]:
     """One macro of a template, for SQL that is put together an expression at a time."""
     return macros(template)[name]

@@ -27,7 +27,11 @@ ROWS_COMPARED = 1_000_000
 def may_be_counter(column: Column, count: int, span: float) -> bool:
     """Whether an integer column, which ranges over `span` numbers, is a row counter if all its values differ."""
     is_dense = count >= _FEWEST_COUNTED_ROWS and count >= span * _LEAST_DENSITY
-    return _FEWEST_ROWS <= count <= span and (is_dense or bool(_NAMED_LIKE_A_KEY.fullmatch(column.name)))
+    return _FEWEST_ROWS <= count <= span and (is_dense or is_named_like_a_key(column))
+
+
+def is_named_like_a_key(column: Column) -> bool:
+    return _NAMED_LIKE_A_KEY.fullmatch(column.name) is not None
 
 
 def may_count_rows(problem: Problem, count: int, spans: Mapping[str, float]) -> list[str]:

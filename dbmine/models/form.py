@@ -71,6 +71,10 @@ class Form(abc.ABC):
         """Rows of `condition`, `label` (the place of the class), `covered` (above 0) and `right`."""
         raise DbmineError(f"this {self.name} model has no rules; read its description, or fit c45")
 
+    def branches(self) -> pa.Table:
+        """The same for all of a tree's nodes, with `node`, `parent`, `depth` and `test` in place of `condition`."""
+        raise DbmineError(f"this {self.name} model is no tree; read its description, or fit c45")
+
     def coefficients(self, confidence: float) -> pa.Table:
         """Rows of `label` (the class's place as int32, or NULL), and the columns of the function `coefficients`."""
         raise DbmineError(f"this {self.name} model has no coefficients; see importance, or read its description")

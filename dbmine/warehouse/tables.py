@@ -13,7 +13,7 @@ import duckdb
 import pyarrow as pa
 
 from dbmine import relations
-from dbmine.core.errors import DbmineError, signed, without_passwords
+from dbmine.core.errors import DbmineError, extra_needed, signed, without_passwords
 from dbmine.core.tables import Column, folded
 from dbmine.engine.sources import name_parts
 
@@ -67,14 +67,11 @@ class Warehouse:
     @contextlib.contextmanager
     def session(self) -> Iterator["Session"]:
         """The engine's hold on the warehouse for one call."""
-        try:
+        with extra_needed("Warehouse", "spark" if self._is_spark else "postgres"):
             if self._is_spark:
                 from dbmine.warehouse.spark import SparkSession as Kind
             else:
                 from dbmine.warehouse.postgres import PostgresSession as Kind  # type: ignore[assignment]
-        except ModuleNotFoundError as missing:
-            extra = "spark" if self._is_spark else "postgres"
-            raise DbmineError(f"{missing.name} is not installed; install dbmine with its extra [{extra}]") from None
         with self._turn, contextlib.closing(Kind(self.target)) as session:
             session.begin()
             yield session

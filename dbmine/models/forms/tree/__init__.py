@@ -83,14 +83,25 @@ class Tree(Form):
 
     def rules(self, sql: Spelling) -> pa.Table:
         found = conditions.conditions(self.nodes, sql, self.is_float)
-        leaves = np.array(list(found), np.int64)
-        counts = self.nodes.counts[leaves] / np.where(self.class_weights > 0, self.class_weights, 1)
+        return pa.table({"condition": list(found.values()), **self._counted(np.array(list(found), np.int64))})
+
+    def branches(self) -> pa.Table:
+        nodes, reached = self.nodes, np.flatnonzero(self.nodes.weights)
+        tests, depths = [None, *prose.branch_tests(nodes)], np.zeros(len(nodes), np.int32)
+        for node, parent in enumerate(nodes.parents[1:].tolist(), 1):
+            depths[node] = depths[parent] + 1
+        places = {
+            "node": reached,
+            "parent": pa.array(nodes.parents[reached], mask=reached == 0),
+            "depth": depths[reached],
+        }
+        return pa.table({**places, "test": pa.array(tests, pa.string()).take(reached), **self._counted(reached)})
+
+    def _counted(self, places: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+        counts = self.nodes.counts[places] / np.where(self.class_weights > 0, self.class_weights, 1)
         counts = np.where(abs(counts - counts.round()) < _ROUNDING * counts, counts.round(), counts)
-        labels = self.nodes.labels[leaves]
-        right = counts[np.arange(len(leaves)), labels]
-        return pa.table(
-            {"condition": list(found.values()), "label": labels, "covered": counts.sum(axis=1), "right": right}
-        )
+        labels = self.nodes.labels[places]
+        return {"label": labels, "covered": counts.sum(axis=1), "right": counts[np.arange(len(places)), labels]}
 
 
 FORM = Tree

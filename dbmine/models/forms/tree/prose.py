@@ -60,6 +60,11 @@ def paths(nodes: Nodes, numbers: Floats, codes: Codes) -> list[str]:
     return list(map(path, ends.tolist()))
 
 
+def branch_tests(nodes: Nodes) -> list[str]:
+    """The one that leads to each node but the root."""
+    return [test for node in np.flatnonzero(nodes.branches).tolist() for test in _tests(nodes, node)]
+
+
 def _tests(nodes: Nodes, node: int) -> list[str]:
     feature, threshold = nodes.features.item(node), nodes.thresholds.item(node)
     numbers, categories = nodes.schema.features.numbers, nodes.schema.features.categories

@@ -1,0 +1,1 @@
+"""The one-page report. Its sections run the SQL that they show."""

@@ -1,0 +1,123 @@
+"""The sections of a market-basket report."""
+
+from dbmine import plot
+from dbmine.core.tables import Column
+from dbmine.core.templates import render
+from dbmine.plot.style import Record, counted, figure
+from dbmine.reporting.page import Gallery, Table
+from dbmine.reporting.study import ROWS, InapplicableError, Study, call
+from dbmine.reporting.wording import brief, fixed, number, percent, quoted, series, share
+
+_ENTRIES = "report_entries"
+_SUPPORTS = (0.01, 0.003, 0.001, 0.0003)  # tried in turn, until there are enough rules
+_FEWEST_BASKETS, _ENOUGH_RULES, _MOST_RULES, _MOST_ITEMS, _LONGEST = 5, 30, 1000, 15, 3
+_CONFIDENCE, _LIFT, _SIGNIFICANCE = 0.2, 1.1, 0.001
+
+
+def baskets_and_items(study: Study, basket: Column | None, item: Column) -> int:
+    """Returns the number of baskets."""
+    section = study.section
+    study.keep(_ENTRIES, render("report/entries.sql", rows=ROWS, basket=basket, item=item))
+    sizes = study.keep("report_sizes", f'SELECT count(item) AS "Items in a basket" FROM {_ENTRIES} GROUP BY basket')
+    (facts,) = study.records(
+        "SELECT count(*) AS baskets, avg(#1) AS mean, avg(CAST(#1 = 1 AS INTEGER)) AS single FROM report_sizes"
+    )
+    items = study.records(
+        f"SELECT CAST(item AS VARCHAR) AS item, count(*) AS count, count(*) OVER () AS items FROM {_ENTRIES} WHERE "
+        f"item IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 ASC LIMIT {_MOST_ITEMS}"
+    )
+    if not items:
+        raise InapplicableError(f"No row has both a basket and a value of {quoted(item.name)}.")
+    count: int = facts["baskets"]
+    section.find(
+        f"There are {counted(count, 'basket')} and {counted(items[0]['items'], 'different item')}. A basket holds "
+        f"{figure(facts['mean'])} on average, and {percent(facts['single'])} hold only one."
+    )
+    commonest = [
+        f"{quoted(own['item'])} ({percent(own['count'] / count)} of the baskets)"
+        if not place
+        else f"{quoted(own['item'])} ({percent(own['count'] / count)})"
+        for place, own in enumerate(items[:3])
+    ]
+    section.find(f"The commonest {'items are' if len(items) > 1 else 'item is'} {series(commonest)}.")
+    if basket:
+        (lost,) = study.records(f"SELECT count(*) AS count FROM {ROWS} WHERE {basket.sql} IS NULL")
+        if lost["count"]:
+            section.find(
+                f"{counted(lost['count'], 'row')} without a {quoted(basket.name)} "
+                f"{'is' if lost['count'] == 1 else 'are'} left out."
+            )
+    rows = [(brief(own["item"]), number(own["count"]), share(own["count"] / count)) for own in items]
+    section.blocks += [
+        Table("The commonest items", ("Item", "Baskets", "Share"), rows),
+        Gallery([plot.histogram(sizes, "Items in a basket").resized(400, 160)]),
+    ]
+    return count
+
+
+def basket_rules(study: Study, count: int) -> None:
+    section = study.section
+    for least in dict.fromkeys(max(round(support * count), _FEWEST_BASKETS) for support in _SUPPORTS):
+        options = {
+            "min_count": least,
+            "min_confidence": _CONFIDENCE,
+            "min_lift": _LIFT,
+            "max_length": _LONGEST,
+            "drop_redundant": True,
+        }
+        select = f"{call('association_rules', _ENTRIES, 'basket', 'item', **options)} WHERE p_value < {_SIGNIFICANCE}"
+        if study.records(f"SELECT count(*) AS count {select}")[0]["count"] >= _ENOUGH_RULES:
+            break
+    section.statements.clear()
+    rules = study.keep("report_rules", select)
+    terms = (
+        f"at least {counted(least, 'basket')} and at most {_LONGEST} items, a confidence of {_CONFIDENCE:.0%} or "
+        f"more, and a lift of {_LIFT} or more that chance does not explain (p < {_SIGNIFICANCE})"
+    )
+    sides = "CAST(antecedent AS VARCHAR[]) AS antecedent, CAST(consequent AS VARCHAR[]) AS consequent"
+    found = study.records(
+        f"SELECT * REPLACE ({sides}) FROM report_rules ORDER BY leverage DESC, confidence DESC, antecedent ASC, "
+        f"consequent ASC LIMIT {_MOST_RULES}"
+    )
+    if not found:
+        section.findings.append("No items go together more often than chance would have it.")
+        raise InapplicableError(f"There is no rule with {terms}.")
+    told: list[set[str]] = []
+    for rule in found:
+        items = {*rule["antecedent"], *rule["consequent"]}
+        if len(told) < 4 and all(len(items & earlier) < 2 for earlier in told):
+            told.append(items)
+            section.find(_sentence(rule))
+    total = len(rules)
+    shown = f" The table has the {len(found):,} that exceed chance by the most baskets." * (total > len(found))
+    section.blocks.append(
+        "Confidence is the share of the baskets with the first items that also hold the last. Lift is how many times "
+        f"as often as in all baskets that is. {counted(total, 'rule')} {'has' if total == 1 else 'have'} "
+        f"{terms}.{shown}"
+    )
+    rows = [
+        (
+            *(", ".join(map(brief, rule[side])) for side in ("antecedent", "consequent")),
+            number(rule["count"]),
+            share(rule["confidence"]),
+            fixed(rule["lift"]),
+        )
+        for rule in found
+    ]
+    section.blocks += [
+        Table(
+            "Rules: click a heading to sort",
+            ("With", "Also", "Baskets", "Confidence %", "Lift"),
+            rows,
+            is_interactive=True,
+        ),
+        Gallery([plot.rule_scatter(rules, size=1000), plot.rule_network(rules)]),
+    ]
+
+
+def _sentence(rule: Record) -> str:
+    first, last = (series(list(map(quoted, rule[side]))) for side in ("antecedent", "consequent"))
+    return (
+        f"{percent(rule['confidence'])} of the baskets with {first} also hold {last}, which is {rule['lift']:.1f} "
+        f"times as often as baskets in general ({counted(rule['count'], 'basket')})."
+    )
