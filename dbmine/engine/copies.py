@@ -3,7 +3,9 @@
 Only Python and the command line can do this. The shared reader then finds the copy's layout and types.
 """
 
+import codecs
 import contextlib
+import re
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -13,7 +15,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from dbmine.core.errors import DbmineError, listing, suggestion
+from dbmine.core.errors import DbmineError, extra_needed, listing, suggestion
 from dbmine.core.reading import Reading, set_option
 from dbmine.core.registry import Function
 from dbmine.core.templates import literal, render
@@ -21,6 +23,9 @@ from dbmine.engine import sources
 from dbmine.engine.csv import files
 
 _NEEDS_NO_COPY = ("utf-8", "utf-8-sig", "iso8859-1")
+# What Windows-1252 would turn into nonsense: another script, Polish letters within a word, or UTF-8 in part.
+_NOT_WESTERN = re.compile(rb"[\xb0-\xff]{4}|[a-z][\x9f\xb3\xb9\xbf][a-z]|[\xc2\xc3\xe2][\x80-\xbf]")
+_BLOCK = 1 << 20
 _TYPED_POINT = r"^\s*[+-]?[1-9]\d{0,2}\.\d{3}\s*$"
 
 
@@ -34,13 +39,17 @@ def with_copies(
         source = sources.text_source(parameter, given) if isinstance(given, str | dict) else None
         if source is None or "://" in source.path:
             continue
-        encoding = files.codec(source.reading.encoding or "utf-8")
         is_sheet = sources.is_workbook(source.path)
-        if encoding in _NEEDS_NO_COPY and not is_sheet:
+        named = source.reading.encoding and files.codec(source.reading.encoding)
+        if named in _NEEDS_NO_COPY and not is_sheet:
             continue
         # This fails unless the caller's database may open the files.
-        con.execute(f"SELECT size FROM read_blob({literal(source.path)})").fetchall()
+        if not con.execute(f"SELECT size FROM read_blob({literal(source.path)})").fetchall():
+            continue
         originals = files.local_names(source.path)
+        encodings = [named or _usual_encoding(original) for original in originals if not is_sheet]
+        if {*encodings} == {"utf-8"}:
+            continue
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dbmine-")))
         copies = [(original, folder / f"{number:09}.csv") for number, original in enumerate(originals)]
         copied: dict[str, Any] = {"path": str(folder / "*.csv"), "label": source.label, "originals": originals}
@@ -50,10 +59,23 @@ def with_copies(
             copied |= {"is_sheet": True, "has_typed_points": any(typed_points)}
             options |= {"sheet": None, "delimiter": ","}
         else:
-            for original, copy in copies:
+            for (original, copy), encoding in zip(copies, encodings, strict=True):
                 _copy_text(original, encoding, copy)
         arguments[parameter.name] = copied | {"options": options}
     return arguments
+
+
+def _usual_encoding(path: str) -> str:
+    """Of a file for which none is named. If it is of another kind, the reader says that it is not UTF-8."""
+    with files.decoded(path, "latin-1", path) as text:
+        try:
+            for _ in codecs.iterdecode(iter(lambda: bytes(text.buffer.read(_BLOCK)), b""), "utf-8"):
+                pass
+        except UnicodeDecodeError as failure:
+            if failure.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                return "utf-16"
+            return "utf-8" if _NOT_WESTERN.search(failure.object) else "cp1252"
+    return "utf-8"
 
 
 def _copy_text(path: str, encoding: str, copy: Path) -> None:
@@ -65,10 +87,8 @@ def _copy_sheet(path: str, reading: Reading, copy: Path) -> bool:
     """Returns whether it has text such as 2.500."""
     import pyarrow.compute as pc
 
-    try:
+    with extra_needed("read", "excel"):
         import fastexcel
-    except ImportError:
-        raise DbmineError(f"reading {path} needs fastexcel; pip install 'dbmine[excel]'") from None
 
     def load(name: str, dtype: "fastexcel.DType") -> pa.RecordBatch:
         return book.load_sheet(name, header_row=None, skip_rows=0, schema_sample_rows=None, dtypes=dtype).to_arrow()

@@ -76,8 +76,7 @@ def test_no_list_or_struct_of_text_starts_a_formula(run):
 def test_every_verb_takes_the_file_options(run, workdir):
     (workdir / "t.csv").write_bytes("größe;b\n1,234;€\n".encode("cp1252"))
     words = ["normalize", "t.csv", "--fit-on", "t.csv", "--format", "json"]
-    assert "as --encoding" in run(*words, status=1)
-    assert "as --decimal-mark" in run(*words, "--encoding", "cp1252", status=1)
+    assert "as --decimal-mark" in run(*words, status=1)
     assert json.loads(run(*words, "--encoding", "cp1252", "--decimal-mark", ",")) == [{"größe": 0, "b": "€"}]
 
 

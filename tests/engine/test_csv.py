@@ -115,10 +115,10 @@ def test_clear_columns_decide_an_ambiguous_one(read):
         ("a,b\n$5,x\n€5,y\n", 'unlike units .* "\\$5", "€5"; .* set types'),
         ("a,b\n5 kg,x\n700 g,y\n", "unlike units"),
         ("a;b\n1.5;x\n2,5;y\n", "unlike units or decimal marks"),
-        (b"a,b\n" + b"1,x\n" * 30_000 + b"1,caf\xe9\n", "is not UTF-8 near .*caf.*; set encoding"),
+        (b"a,b\n" + b"1,x\n" * 30_000 + b"1,caf\xe9\xe0\xe1\xe2\n", "is not UTF-8 near .*caf.*; set encoding"),
         ("colour,\nred,big\nblue,small\n", "line 1 of .* may be a title or an incomplete header"),
         ("1,tea\n2,jam\n", "has no header"),
-        (b"a,b\n1,caf\xe9\n", "is not UTF-8"),
+        (b"a,b\n1,caf\xe9\xe0\xe1\xe2\n", "is not UTF-8"),
         ("a,b\n1,x\n".encode("utf-16-le"), "is not UTF-8"),
         ('a,b\n1,x\n2,"y\n3,z\n', "quotation mark"),
         ("a,b\n1,01/02/2024\n", '"b" .* day first or month first.*01/02/2024'),
@@ -188,15 +188,22 @@ def test_a_thousand_columns(read):
         ("a\n1\n2\nn.a.\nNA\n", {"types": {"A": "text"}}, {"a": ["1", "2", "n.a.", None]}),
         ("a\n1\n2\nn.a.\nNA\n", {"types": {"a": "verbatim"}}, {"a": ["1", "2", "n.a.", "NA"]}),
         ("a\n$1\n€2.5\n4\n5\n5\n5\n3 pcs\noops\n", {"types": {"a": "number"}}, {"a": [1, 2.5, 4, 5, 5, 5, 3, None]}),
-        ("a\ncafé €\n".encode("cp1252"), {"encoding": "windows-1252"}, {"a": ["café €"]}),
-        ("a\ncafé\n".encode("latin-1"), {"encoding": "latin-1"}, {"a": ["café"]}),
-        ("\ufeffa\n茶\n".encode("utf-16-be"), {"encoding": "utf-16"}, {"a": ["茶"]}),
+        ("a\nдюжий\n".encode("cp1251"), {"encoding": "windows-1251"}, {"a": ["дюжий"]}),
+        ("a\nWałęsa Michałek\n".encode("cp1250"), {"encoding": "cp1250"}, {"a": ["Wałęsa Michałek"]}),
+        ("a\n张三\n".encode("gbk"), {"encoding": "gbk"}, {"a": ["张三"]}),
+        ("a\nÃ©\né\n".encode("latin-1"), {"encoding": "latin-1"}, {"a": ["Ã©", "é"]}),
     ],
 )
 def test_a_refusal_names_the_option_that_settles_it(read, content, options, table):
     with pytest.raises(dbmine.DbmineError, match=f"set {next(iter(options))} to"):
         read(content)
     assert read(content, **options) == table
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16-le", "utf-16-be", "cp1252"])
+def test_usual_encodings_need_no_option(read, encoding):
+    text = "\ufeff" * ("16" in encoding) + "name;price\n" + "plain;1,5\n" * 3 + "“Größe” €;2,5\n"
+    assert read(text.encode(encoding)) == {"name": [*["plain"] * 3, "“Größe” €"], "price": [1.5, 1.5, 1.5, 2.5]}
 
 
 def test_codes_can_be_made_numbers(read):
