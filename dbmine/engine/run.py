@@ -1,6 +1,7 @@
 """One execution of a plan: it is fed, works, and hands back its rows."""
 
 import logging
+import math
 import threading
 import time
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ class LiveRun:
         self._feed_failure: Exception | None = None
         self._attempt: Attempt | None = None
         self._watched: Attempt | None = None
-        self._patience = 0.5
+        self._patience = math.inf if call.plan.remote else 0.5  # a warehouse's call ends its own statements
         self._result: Result | None = None
         self._emitted = 0
         if call.in_foreground:
