@@ -96,6 +96,7 @@ class Lazy:
     fit: "Plan | None"
     select: Callable[[pa.Table], Select]
     groups: tuple[Column, ...] = ()  # the first columns of `fit`
+    checksum: Query | None = None  # must come out the same twice, if `select` knows a row only by its values
 
 
 Plan = Query | Run | Lazy

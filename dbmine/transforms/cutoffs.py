@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from dbmine.core.jobs import Job, Tallies
-from dbmine.core.plans import Lazy, Run, Select, Shape
+from dbmine.core.plans import Lazy, Query, Run, Select, Shape
 from dbmine.core.tables import Column, Kind, Table
 from dbmine.core.templates import render
 from dbmine.transforms.drawing import LABEL, Counts, Hashes, Lots, apportioned, mixed, numbered
@@ -86,7 +86,8 @@ def drawn_lazily(
     algorithm = functools.partial(_fit, urn, divide)
     fit = Run("engine/columns.sql", {}, source, reads, {"undrawn": ("group_id",)}, algorithm, CUTOFFS)
     outputs = {name: sql.replace(LABEL, "__dbmine_label") for name, sql in (added or {}).items()}
-    return Lazy(fit, functools.partial(_select, urn, source, outputs))
+    checksum = None if source.stable else Query("transforms/lots/checksum.sql", {"source": source, "columns": reads})
+    return Lazy(fit, functools.partial(_select, urn, source, outputs), checksum=checksum)
 
 
 def _fit(urn: _Urn, divide: Callable[[Lots], Counts], job: Job) -> pa.Table:

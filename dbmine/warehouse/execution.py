@@ -53,6 +53,11 @@ class Execution:
 
     def there(self, plan: Lazy) -> tuple[str, dict[str, str]]:
         """The warehouse's SQL for the plan's rows, and the types of columns that it cannot tell."""
+        if plan.checksum and self._rows(plan.checksum) != self._rows(plan.checksum):
+            raise DbmineError(
+                "the source has other rows at each read, as with random(), so the same row could be drawn into "
+                "two parts, or too many rows into one; save it with .to_table(name) first"
+            )
         select, dialect = plan.select(self._fitted(plan)), self._session.dialect
         tree = parsed(render(select.template, function=self._function, **select.context), dialect)
         tables = {name: Written(dialect.table(rows)) for name, rows in select.tables.items()}
@@ -60,6 +65,9 @@ class Execution:
         texts = {name: dialect.string(self._text_of(constant)) for name, constant in select.texts.items()}
         translated = Translated(tree, dialect, native={**select.native, **texts}, compares_bytes=False)
         return workspace.statement(translated), dict(select.types)
+
+    def _rows(self, plan: Query) -> list[tuple[object, ...]]:
+        return self._con.execute(self.here(plan)).fetchall()
 
     def _text_of(self, constant: str) -> str:
         return str(self._con.execute(f"SELECT CAST({constant} AS VARCHAR)").fetchall()[0][0])

@@ -91,11 +91,14 @@ def test_a_source_that_changes(on_postgres):
     assert 250 < counts(lazy.filter("kind = 2").fetch(), "part")[("test",)] < 350
 
 
-def test_a_random_view(on_postgres):
+def test_a_random_view_is_refused_unless_its_rows_have_a_key(on_postgres):
     view = on_postgres.warehouse.sql("SELECT i, random() AS x FROM generate_series(1, 1000) AS i")
-    rows = dbmine.split(view).fetch()
-    assert counts(rows, "i") == Counter((str(i),) for i in range(1, 1001))
-    assert 200 < counts(rows, "part")[("test",)] < 400
+    for draw in (dbmine.split, lambda rows: dbmine.sample(rows, 100)):
+        with pytest.raises(dbmine.DbmineError, match=r"other rows at each read.*to_table"):
+            draw(view)
+    parts = dbmine.split(view, keep_together="i")
+    train, test = (counts(parts.filter(f"part = '{part}'").fetch(), "i") for part in ("train", "test"))
+    assert (len(train), len(test), len(train | test)) == (700, 300, 1000)
 
 
 def test_no_rows_and_too_few(on_postgres):
