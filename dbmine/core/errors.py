@@ -7,7 +7,13 @@ from collections.abc import Iterable, Iterator
 
 _LISTED_NAMES = 12
 _FETCH = "bring the rows here with .fetch(), or some of them with dbmine.sample(table, size).fetch()"
-_PASSWORD = re.compile(r"(postgres[\w+]*://[^:/@\s]*:).*(?=@)|([?&](?:ssl)?password=)[^&]*", re.I | re.S)
+_OPTIONS = r"/[^/?@]*\?\w+="
+# A password that is not percent-encoded may hold any sign, and an option such as user=me@work may hold an @.
+_PASSWORD = re.compile(
+    rf"(postgres[\w+]*://[^:/@\s]*:)(?!\d+{_OPTIONS})((?:(?!{_OPTIONS}).)*|.*)(?=@)"
+    r"|([?&\s](?:ssl)?password=)((?:(?!&\w+=).)*)",
+    re.I | re.S,
+)
 
 
 class DbmineError(Exception):
@@ -20,7 +26,11 @@ def signed(function: str, message: object) -> str:
 
 
 def without_passwords(text: str) -> str:
-    return _PASSWORD.sub(lambda found: f"{found[1] or found[2]}***", text)
+    return _PASSWORD.sub(lambda found: f"{found[1] or found[3]}***", text)
+
+
+def passwords_in(uri: str) -> list[str]:
+    return [password for found in _PASSWORD.finditer(uri) if (password := found[2] or found[4])]
 
 
 def needs_rows(what: str, remedy: str = _FETCH) -> DbmineError:

@@ -11,7 +11,7 @@ import adbc_driver_manager as adbc
 import pyarrow as pa
 from adbc_driver_manager.dbapi import Connection
 
-from dbmine.core.errors import DbmineError, without_passwords
+from dbmine.core.errors import DbmineError, passwords_in, without_passwords
 from dbmine.core.tables import Column, folded
 from dbmine.core.templates import identifier, literal
 from dbmine.warehouse.session import Field, Session, duckdb_types
@@ -20,8 +20,8 @@ from dbmine.warehouse.spelling import Dialect
 _AS_TEXT = "CAST({} AS text)"
 _MOST_DIGITS = 38
 _LONGEST_NAME = 63
-_PASSWORDS = re.compile(r"^\w+://[^:/@]*:(.*)@|[?&](?:ssl)?password=([^&]*)", re.S)
-_MALFORMED = re.compile(r"[@/ ]|%(?![0-9a-f]{2})|%00", re.I)
+_MALFORMED = re.compile(r"[@/& ]|%(?![0-9a-f]{2})|%00", re.I)
+_DRIVERS_WORDS = re.compile(r"^(\w+: )?(\[libpq\] )?(Failed to \w+ query: )?|\s*Query was:.*", re.S)
 _SET_UP = """SELECT
     current_setting('transaction_isolation') <> 'read committed' AS has_snapshot,
     CASE
@@ -40,6 +40,7 @@ _SETTINGS = {"extra_float_digits": "1", "DateStyle": "ISO", "client_min_messages
 _SCRATCH_SETTINGS = {"enable_nestloop": "off", "jit": "off", "join_collapse_limit": "1"}
 _CAUSES = {
     "42501": "the role lacks a right",
+    "42P07": "the name is taken; choose another, or pass replace=True or --overwrite",
     "25006": "the server or the transaction is read-only",
     "22003": "a value is too large or too small for PostgreSQL's arithmetic; scale its column",
 }
@@ -143,7 +144,7 @@ class PostgresSession(Session):
             column = Column(field.name, "DOUBLE[]" if own == "_numeric" else "DOUBLE")
             return Field(column, number, number, "money" if own == "cash" else own)
         is_plain_text = own.removeprefix("_") in ("text", "varchar")
-        if isinstance(field.type, pa.OpaqueType) or (type_.startswith("VARCHAR") and not is_plain_text):
+        if own == "oid" or isinstance(field.type, pa.OpaqueType) or (type_.startswith("VARCHAR") and not is_plain_text):
             return self._opaque(field.name, empty)
         column = Column(field.name, type_)
         if own in ("json", "jsonb"):
@@ -193,7 +194,9 @@ class PostgresSession(Session):
             return None
         details = dict(getattr(failure, "details", ()))
         state, said = getattr(failure, "sqlstate", None) or "", details.get(b"PG_DIAG_MESSAGE_PRIMARY", b"").decode()
-        said = said or re.sub(r"^(\w+: )?\[libpq\] ", "", str(failure))
+        if "must call AdbcConnectionNew" in str(failure):
+            return "the connection to PostgreSQL is closed"
+        said = said or _DRIVERS_WORDS.sub("", str(failure))
         with contextlib.suppress(adbc.Error):
             if self._status() == "unknown" or state.startswith(("08", "57P")):
                 return f"the connection to PostgreSQL was lost: {said}"
@@ -203,14 +206,14 @@ class PostgresSession(Session):
 def _connected(uri: str) -> Connection:
     from adbc_driver_postgresql.dbapi import connect
 
-    passwords = [found[1] or found[2] or "" for found in _PASSWORDS.finditer(uri)]
+    passwords = passwords_in(uri)
     if any(map(_MALFORMED.search, passwords)):  # the driver's complaint would quote a part of it
-        raise DbmineError("the password in the URI has an @, /, % or space; percent-encode it, or set PGPASSWORD")
+        raise DbmineError("the password in the URI has an @, /, &, % or space; percent-encode it, or set PGPASSWORD")
     try:
         connection: Connection = connect(uri)
     except adbc.Error as failure:
         said = without_passwords(str(failure).partition("Failed to connect: ")[2] or str(failure))
-        for password in filter(None, passwords):
+        for password in passwords:
             said = re.sub(rf"(?<!\w)({re.escape(password)}|{re.escape(unquote(password))})(?!\w)", "***", said)
     else:
         return connection

@@ -125,6 +125,20 @@ def test_a_lost_connection_is_named_and_the_next_call_works(on_postgres, call):
     assert counts(on_postgres.table())
 
 
+def test_a_connection_lost_between_passes_or_closed(on_postgres, connection):
+    ((pid,),) = run(connection, "SELECT pg_backend_pid()")
+    table = dbmine.Warehouse(connection).table("numbers")
+    with (
+        before_statement("slices AS", lambda: on_postgres.execute(f"SELECT pg_terminate_backend({pid}, 5000)")),
+        pytest.raises(dbmine.DbmineError, match="PostgreSQL was lost") as lost,
+    ):
+        counts(table)
+    assert "SELECT" not in str(lost.value)
+    connection.close()
+    with pytest.raises(dbmine.DbmineError, match="PostgreSQL is closed"):
+        counts(table)
+
+
 @pytest.fixture
 def reader(on_postgres, postgres_uri):
     """A role that may only read `numbers`."""
@@ -138,6 +152,7 @@ def reader(on_postgres, postgres_uri):
     yield dbmine.Warehouse(postgres_uri.replace("postgres@", "reader@"))
     on_postgres.execute("DROP OWNED BY reader")
     on_postgres.execute("DROP ROLE reader")
+    on_postgres.execute("GRANT TEMPORARY ON DATABASE postgres TO PUBLIC")
 
 
 def test_a_read_only_role_works_or_is_told_which_right_it_lacks(on_postgres, reader):
@@ -151,6 +166,12 @@ def test_a_read_only_role_works_or_is_told_which_right_it_lacks(on_postgres, rea
         reader.table("secret")
 
 
+@pytest.mark.parametrize(("function", "arguments"), [("c45", ["label"]), ("frequent_itemsets", [])])
+def test_what_needs_scratch_tables_names_the_right(reader, function, arguments):
+    with pytest.raises(dbmine.DbmineError, match=r"temporary tables.*GRANT TEMPORARY ON DATABASE postgres TO reader"):
+        getattr(dbmine, function)(reader.table("numbers"), *arguments, columns=["name"])
+
+
 def test_a_read_only_server_works_but_for_saving(on_postgres, postgres_uri):
     warehouse = dbmine.Warehouse(f"{postgres_uri}?options=-c%20default_transaction_read_only%3Don")
     assert counts(warehouse.sql("SELECT * FROM numbers")) == counts(on_postgres.table())
@@ -158,7 +179,7 @@ def test_a_read_only_server_works_but_for_saving(on_postgres, postgres_uri):
         warehouse.table("numbers").to_table("copy")
 
 
-@pytest.mark.parametrize("password", ["hunter2", "hun%40ter2", "hun%zzter2", "hun ter2"])
+@pytest.mark.parametrize("password", ["hunter2", "hun%40ter2", "hun%zzter2", "hun ter2", "hun&ter2"])
 @pytest.mark.parametrize("uri", ["nobody:{}@{}", "nobody@{1}?password={0}"])
 def test_no_message_shows_a_password(postgres_uri, uri, password, caplog):
     caplog.set_level(logging.DEBUG)
@@ -170,6 +191,12 @@ def test_no_message_shows_a_password(postgres_uri, uri, password, caplog):
         dbmine.profile(target)
     shown = [*traceback.format_exception(refused.value), *traceback.format_exception(mistaken.value)]
     assert "ter2" not in "".join([*shown, repr(warehouse), caplog.text])
+
+
+def test_an_at_sign_in_an_option_is_no_password(on_postgres, postgres_uri):
+    warehouse = dbmine.Warehouse(f"{postgres_uri.replace('postgres@', 'postgres:hunter2@')}?application_name=me@work")
+    assert counts(warehouse.table("numbers"))
+    assert repr(warehouse) == f"Warehouse({warehouse.target.replace('hunter2', '***')})"
 
 
 def test_threads_may_share_a_connection(on_postgres, connection):

@@ -120,3 +120,13 @@ def test_the_command_line_takes_a_uri(on_postgres, postgres_uri, capsys, tmp_pat
     assert command("normalize", "scaled", "log1p", "--out", str(tmp_path / "rows.parquet")) == (0, "")
     assert on_postgres.con.read_parquet(str(tmp_path / "rows.parquet")).max("exp(age)").fetchall() == [(2,)]
     assert command("sql", "SELECT 1")[0] == 1
+
+
+def test_an_oid_is_a_name_and_no_number(on_postgres):
+    table = on_postgres.warehouse.sql("SELECT CAST(i AS oid) AS owner, i FROM generate_series(1, 2) AS i")
+    assert sorted(dbmine.normalize(table).fetch().fetchall()) == [("1", -1), ("2", 1)]
+
+
+def test_the_command_line_hides_a_password_among_keywords(capsys):
+    assert main(["profile", "numbers", "--database", "dbname=shop password=hunter2"])
+    assert "there is no database dbname=shop password=***\n" in capsys.readouterr().err
