@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping
+from dataclasses import replace
 from types import FrameType
 from typing import Any
 
@@ -9,17 +10,20 @@ import duckdb
 import pyarrow as pa
 
 from dbmine import relations
-from dbmine.core.errors import DbmineError, needs_rows
+from dbmine.core.errors import DbmineError, needs_rows, signed
 from dbmine.core.parameters import Parameter
 from dbmine.core.plans import Lazy
 from dbmine.core.registry import Function
-from dbmine.core.tables import Table, struct_fields
+from dbmine.core.tables import Table, folded, struct_fields
 from dbmine.engine import sources
 from dbmine.engine.row_types import row_type_sql
 from dbmine.warehouse.execution import Execution
+from dbmine.warehouse.session import Field
 from dbmine.warehouse.spelling import Dialect
 from dbmine.warehouse.tables import WarehouseTable
 from dbmine.warehouse.translation import Written
+
+_KEYS = ("group_by", "basket", "item", "keep_together", "strata", "factor", "categorical")
 
 
 def call(
@@ -42,7 +46,8 @@ def call(
         for parameter in function.sources:
             if table := remote.get(parameter.name):
                 name = f"__dbmine_{parameter.name}"
-                checked[parameter.name], definitions[name] = _remote_source(table, name, session.dialect)
+                fields = [_guarded(field, function, checked, session.dialect) for field in table.fields]
+                checked[parameter.name], definitions[name] = _remote_source(table, fields, name, session.dialect)
             elif checked[parameter.name] is not None:
                 checked[parameter.name] = _local_source(parameter, checked[parameter.name], con, views, caller)
         plan, execution = function.plan(**checked), Execution(function.name, session, definitions, con, views)
@@ -54,9 +59,20 @@ def call(
         return WarehouseTable(warehouse, session, f"the result of {function.name}", query, types=types)
 
 
-def _remote_source(table: WarehouseTable, name: str, dialect: Dialect) -> tuple[Table, Written]:
+def _guarded(field: Field, function: Function, arguments: Mapping[str, Any], dialect: Dialect) -> Field:
+    """A NUMERIC that is read as a DOUBLE must not merge two groups, baskets or items by losing their last digits."""
+    lists = ([given] if isinstance(given, str) else given or () for given in map(arguments.get, _KEYS))
+    if field.own_type != "numeric" or not any(folded(field.column.name) in map(folded, names) for names in lists):
+        return field
+    said = f'column "{field.column.name}" has numbers too long for a DOUBLE to tell apart; cast it to bigint or text'
+    fails = dialect.macros["for_error"](dialect.string(signed(function.name, said)))
+    is_refused = f"CASE WHEN abs(nullif({{0}}, 'NaN')) > {2**53} THEN {fails.replace('{', '{{').replace('}', '}}')} END"
+    return replace(field, reading=f"CASE WHEN {is_refused} THEN NULL ELSE {field.reading.format('{0}')} END")
+
+
+def _remote_source(table: WarehouseTable, fields: list[Field], name: str, dialect: Dialect) -> tuple[Table, Written]:
     columns, originals = [], {}
-    for place, field in enumerate(table.fields):
+    for place, field in enumerate(fields):
         own = dialect.identifier(field.column.name)
         columns.append(own if field.reading == "{}" else f"{field.reading.format(own)} AS {own}")
         if field.reading != "{}":

@@ -130,3 +130,14 @@ def test_an_oid_is_a_name_and_no_number(on_postgres):
 def test_the_command_line_hides_a_password_among_keywords(capsys):
     assert main(["profile", "numbers", "--database", "dbname=shop password=hunter2"])
     assert "there is no database dbname=shop password=***\n" in capsys.readouterr().err
+
+
+def test_long_numerics_are_not_merged_as_keys(on_postgres):
+    rows = on_postgres.warehouse.sql(
+        "SELECT 1e18 + i AS long, 1e15 + i % 2 AS short, i FROM generate_series(1, 4) AS i"
+    )
+    with pytest.raises(dbmine.DbmineError, match=r'\Adbmine.frequent_itemsets: column "long" has numbers too long'):
+        dbmine.frequent_itemsets(rows, "LONG", "i", min_count=1)
+    with pytest.raises(dbmine.DbmineError, match="cast it to bigint or text"):
+        dbmine.histogram(rows, "i", group_by="long")
+    assert dbmine.histogram(rows, "long", bins=1, group_by="short").project("count").fetchall() == [(2,), (2,)]
