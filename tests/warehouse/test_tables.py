@@ -79,7 +79,7 @@ def test_what_cannot_run_there_names_the_ways_out(on_postgres):
 def test_a_tally_as_large_as_the_table_stays_there(on_postgres, monkeypatch):
     monkeypatch.setattr(workspace, "MOST_TALLY_ROWS", 50)
     with pytest.raises(dbmine.DbmineError, match="more than 50 rows of tallies would leave the warehouse"):
-        dbmine.chi_square(on_postgres.table(), "age", "price")
+        dbmine.chi_square(on_postgres.table(), "age", "price", output="cells")
 
 
 def test_a_spark_data_frame_is_not_downloaded(spark):
