@@ -22,10 +22,7 @@ def baskets_and_items(study: Study, basket: Column | None, item: Column) -> int:
     (facts,) = study.records(
         "SELECT count(*) AS baskets, avg(#1) AS mean, avg(CAST(#1 = 1 AS INTEGER)) AS single FROM report_sizes"
     )
-    items = study.records(
-        f"SELECT CAST(item AS VARCHAR) AS item, count(*) AS count, count(*) OVER () AS items FROM {_ENTRIES} WHERE "
-        f"item IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 ASC LIMIT {_MOST_ITEMS}"
-    )
+    items = study.records(render("report/items.sql", most=_MOST_ITEMS))
     if not items:
         raise InapplicableError(f"No row has both a basket and a value of {quoted(item.name)}.")
     count: int = facts["baskets"]
@@ -34,9 +31,7 @@ def baskets_and_items(study: Study, basket: Column | None, item: Column) -> int:
         f"{figure(facts['mean'])} on average, and {percent(facts['single'])} hold only one."
     )
     commonest = [
-        f"{quoted(own['item'])} ({percent(own['count'] / count)} of the baskets)"
-        if not place
-        else f"{quoted(own['item'])} ({percent(own['count'] / count)})"
+        f"{quoted(own['item'])} ({percent(own['count'] / count)}{' of the baskets' * (place == 0)})"
         for place, own in enumerate(items[:3])
     ]
     section.find(f"The commonest {'items are' if len(items) > 1 else 'item is'} {series(commonest)}.")
@@ -56,29 +51,13 @@ def baskets_and_items(study: Study, basket: Column | None, item: Column) -> int:
 
 
 def basket_rules(study: Study, count: int) -> None:
-    section = study.section
-    for least in dict.fromkeys(max(round(support * count), _FEWEST_BASKETS) for support in _SUPPORTS):
-        options = {
-            "min_count": least,
-            "min_confidence": _CONFIDENCE,
-            "min_lift": _LIFT,
-            "max_length": _LONGEST,
-            "drop_redundant": True,
-        }
-        select = f"{call('association_rules', _ENTRIES, 'basket', 'item', **options)} WHERE p_value < {_SIGNIFICANCE}"
-        if study.records(f"SELECT count(*) AS count {select}")[0]["count"] >= _ENOUGH_RULES:
-            break
-    section.statements.clear()
-    rules = study.keep("report_rules", select)
+    section, least = study.section, _least_count(study, count)
+    rules = study.keep("report_rules", _mined(least))
     terms = (
         f"at least {counted(least, 'basket')} and at most {_LONGEST} items, a confidence of {_CONFIDENCE:.0%} or "
         f"more, and a lift of {_LIFT} or more that chance does not explain (p < {_SIGNIFICANCE})"
     )
-    sides = "CAST(antecedent AS VARCHAR[]) AS antecedent, CAST(consequent AS VARCHAR[]) AS consequent"
-    found = study.records(
-        f"SELECT * REPLACE ({sides}) FROM report_rules ORDER BY leverage DESC, confidence DESC, antecedent ASC, "
-        f"consequent ASC LIMIT {_MOST_RULES}"
-    )
+    found = study.records(render("report/best_rules.sql", most=_MOST_RULES))
     if not found:
         section.findings.append("No items go together more often than chance would have it.")
         raise InapplicableError(f"There is no rule with {terms}.")
@@ -113,6 +92,20 @@ def basket_rules(study: Study, count: int) -> None:
         ),
         Gallery([plot.rule_scatter(rules, size=1000), plot.rule_network(rules)]),
     ]
+
+
+def _least_count(study: Study, baskets: int) -> int:
+    for least in dict.fromkeys(max(round(support * baskets), _FEWEST_BASKETS) for support in _SUPPORTS):
+        if study.records(f"SELECT count(*) AS count {_mined(least)}")[0]["count"] >= _ENOUGH_RULES:
+            break
+    study.section.statements.clear()  # the search is of no interest to a reader
+    return least
+
+
+def _mined(least: int) -> str:
+    options = {"min_count": least, "min_confidence": _CONFIDENCE, "min_lift": _LIFT, "max_length": _LONGEST}
+    rules = call("association_rules", _ENTRIES, "basket", "item", **options, drop_redundant=True)
+    return f"{rules} WHERE p_value < {_SIGNIFICANCE}"
 
 
 def _sentence(rule: Record) -> str:

@@ -1,15 +1,19 @@
 """What each column is, and which of them a model may use."""
 
+import math
+import re
 from dataclasses import dataclass, field
 
-from dbmine.core.tables import Column, Kind, Table
+from dbmine.core.tables import Column, Kind, Table, folded
 from dbmine.learning import screening
 from dbmine.plot.style import Record
 from dbmine.reporting.study import ROWS, Study, call
+from dbmine.reporting.wording import Scale
 
 IDENTIFIER, LEAK = "an identifier", "gives the target away"
 _MOST_LEVELS = 200
 _FEW_VALUES = 20
+_LONG_NUMBER = r"(-?\d+\.\d{5,}(?:e[-+]\d+)?)"
 
 
 @dataclass
@@ -29,6 +33,29 @@ class Census:
             if reason := _useless(column, profile) or (column not in trusted and _suspicious(column, profile)):
                 census.left_out[column] = reason
         return census
+
+    @property
+    def prefix(self) -> str:
+        """For the columns that the report adds. No column of the source starts with it."""
+        prefix = "report_"
+        while any(folded(column.name).startswith(prefix) for column in self.profiles):
+            prefix += "_"
+        return prefix
+
+    def scale(self, column: Column) -> Scale:
+        profile = self.profiles[column]
+        spreads = ((profile["q3"] or 0) - (profile["q1"] or 0), profile["stddev"] or 0)
+        return Scale(column, next((spread for spread in spreads if 0 < spread < math.inf), 0))
+
+    def rounded(self, text: str) -> str:
+        """A tree's test or an outlier's reason, in which numbers have all their digits."""
+        for column in numeric(list(self.profiles)):
+            scale = self.scale(column)
+            for sign, spelt in (("=", scale.shown), ("<=", scale.bound), (">", scale.bound)):
+                opening = f"{column.name} {sign} "
+                for long in re.findall(f"(?:^|, ){re.escape(opening)}{_LONG_NUMBER}", text) if opening in text else ():
+                    text = text.replace(opening + long, opening + spelt(float(long)))
+        return text
 
     def usable(self, *reserved: Column | None) -> list[Column]:
         return [column for column in self.profiles if column not in self.left_out and column not in reserved]

@@ -8,9 +8,9 @@ from dbmine.reporting.study import ROWS, InapplicableError, Study, call
 from dbmine.reporting.target import Target
 from dbmine.reporting.wording import brief, fixed, quoted, series, share
 
-_MOST_COLUMNS, _MOST_LISTED = 100, 10
+_MOST_COLUMNS, _MOST_DRAWN, _MOST_LISTED = 100, 30, 10
 _NOTABLE, _STRONG, _SIGNIFICANCE = 0.1, 0.5, 0.01
-_WEAK_INFLUENCE = 0.01
+_WEAK_INFLUENCE, _SUSPECT_INFLUENCE = 0.01, 0.8
 
 
 def with_target(study: Study, census: Census, target: Target) -> None:
@@ -19,12 +19,15 @@ def with_target(study: Study, census: Census, target: Target) -> None:
     real = [own for own in target.influences if own.p_value < _SIGNIFICANCE / len(target.influences) and own.contrast]
     for own in [own for own in fair if own in real and own.strength >= _WEAK_INFLUENCE][:2]:
         opening = "It also goes with" if section.findings else f"{name} goes most with"
-        section.find(f"{opening} {quoted(own.column.name)}: {own.contrast}.")
+        may_be_status = own.column.kind is Kind.CATEGORICAL and own.strength >= _SUSPECT_INFLUENCE
+        doubt = " The link is so close that you should check that it is known in advance." * may_be_status
+        section.find(f"{opening} {quoted(own.column.name)}: {own.contrast}.{doubt}")
     if not section.findings and fair:
         section.find(f"No {'other ' * bool(census.marked(LEAK))}column alone tells much about {name}.")
     if leaks := [quoted(column.name) for column in census.marked(LEAK)]:
         subject, it = (f"{leaks[0]} gives", "it is") if len(leaks) == 1 else (f"{series(leaks)} give", "they are")
         section.find(f"{subject} {name} away, and may be known only afterwards, so {it} left out of the models.")
+        section.blocks.append("If such a column is known in advance, name it in “include” to have it used.")
     rows = [
         (
             brief(own.column.name) + " (left out)" * (own.column in census.left_out),
@@ -34,7 +37,7 @@ def with_target(study: Study, census: Census, target: Target) -> None:
         for own in target.influences[: _MOST_LISTED + len(leaks)]
     ]
     section.blocks.append(Table(f"What each column tells about {name}", ("Column", "Explains", "How"), rows))
-    sample = f" These figures are from a sample of {target.count:,} rows." * (target.rows != ROWS)
+    sample = f" These figures are from a sample of {target.count:,} rows." * target.is_sample
     section.blocks.append(
         f"“Explains” is the share of the target's {'uncertainty' if target.has_classes else 'variance'} that the "
         f"column alone removes. Going together does not show that one causes the other.{sample}"
@@ -58,24 +61,15 @@ def among_columns(study: Study, census: Census, target: Column | None) -> None:
         pairs += [(test["x"], test["y"], test[measure], function) for test in real if abs(test[measure]) >= _NOTABLE]
     pairs.sort(key=lambda pair: -abs(pair[2]))
 
-    def verb(strength: float, function: str) -> str:
-        return (
-            "are associated"
-            if function == "chi_square"
-            else "rise together"
-            if strength > 0
-            else "move in opposite directions"
-        )
-
     if not pairs:
         section.blocks.append("No two columns of numbers, and no two of categories, are clearly related.")
     elif abs(pairs[0][2]) >= _STRONG:
         x, y, strength, function = pairs[0]
         section.find(
-            f"{quoted(x)} and {quoted(y)} {verb(strength, function)}, with a strength of {abs(strength):.2f} on a "
+            f"{quoted(x)} and {quoted(y)} {_verb(strength, function)}, with a strength of {abs(strength):.2f} on a "
             "scale from 0 to 1."
         )
-    rows = [(brief(x), brief(y), verb(strength, function), fixed(abs(strength))) for x, y, strength, function in pairs]
+    rows = [(brief(x), brief(y), _verb(strength, function), fixed(abs(strength))) for x, y, strength, function in pairs]
     section.blocks.append(
         Table("The closest pairs of columns", ("Column", "Column", "They", "Strength"), rows[:_MOST_LISTED])
     )
@@ -84,4 +78,14 @@ def among_columns(study: Study, census: Census, target: Column | None) -> None:
             "Strength is Pearson's correlation for numbers and Cramér's V for categories, from 0 to 1."
         )
     if len(numbers) > 2:
-        section.blocks.append(Gallery([plot.heat_map(study.con.table(ROWS), names(numbers[:30]))]))
+        section.blocks.append(Gallery([plot.heat_map(study.con.table(ROWS), names(numbers[:_MOST_DRAWN]))]))
+    if len(numbers) > _MOST_DRAWN:
+        section.blocks.append(f"The picture has the first {_MOST_DRAWN} columns of numbers.")
+    if len(numbers) + len(categories) < len(usable):
+        section.blocks.append(f"Only the first {_MOST_COLUMNS} columns of numbers, and of categories, are compared.")
+
+
+def _verb(strength: float, function: str) -> str:
+    if function == "chi_square":
+        return "are associated"
+    return "rise together" if strength > 0 else "move in opposite directions"

@@ -91,10 +91,12 @@ def _of_baskets(
 
 def _overview(census: Census, target: Target) -> str:
     name, profile = quoted(target.column.name), census.profiles[target.column]
-    if not target.has_classes:
-        low, middle, high = (target.shown(profile[figure]) for figure in ("q1", "median", "q3"))
-        return f"{name} is typically {middle}, and from {low} to {high} in half of the rows."
     rows = "the rows" + " that have it" * bool(profile["missing"])
+    if not target.has_classes:
+        low, middle, high = (census.scale(target.column).shown(profile[figure]) for figure in ("q1", "median", "q3"))
+        if low == high:
+            return f"{name} is {middle} in at least half of {rows}."
+        return f"{name} is typically {middle}, and from {low} to {high} in half of {rows}."
     if target.positive:
         is_mode = profile["mode"] == target.positive
         count = profile["mode_count"] if is_mode else profile["count"] - profile["mode_count"]

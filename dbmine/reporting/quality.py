@@ -5,8 +5,7 @@ import contextlib
 from dbmine import plot
 from dbmine.core.errors import DbmineError
 from dbmine.core.tables import Column, Kind
-from dbmine.models.schema import shown_value
-from dbmine.plot.style import Record, counted
+from dbmine.plot.style import counted
 from dbmine.reporting.census import IDENTIFIER, Census, names, numeric
 from dbmine.reporting.page import Gallery, Number, Table
 from dbmine.reporting.study import ROWS, InapplicableError, Study, call
@@ -82,7 +81,7 @@ def distributions(study: Study, census: Census, target: Column | None) -> None:
     summaries = [
         (
             brief(c.name),
-            *(_value(c, census.profiles[c], name) for name in figures),
+            *(_value(census, c, name) for name in figures),
             share(census.profiles[c]["outliers"] / census.count),
         )
         for c in numeric(shown)
@@ -135,8 +134,6 @@ def _holding(column: Column) -> str:
     )
 
 
-def _value(column: Column, profile: Record, name: str) -> Number | str:
-    value = profile[name]
-    if value is None or not column.is_temporal:
-        return number(value)
-    return shown_value(value, column)[:10]
+def _value(census: Census, column: Column, name: str) -> Number | str:
+    value = census.profiles[column][name]
+    return "" if value is None else Number(census.scale(column).shown(value), value)

@@ -43,7 +43,7 @@ class Study:
             yield section
         except InapplicableError as reason:
             section.obstacle = str(reason)
-        except DbmineError as refusal:
+        except (DbmineError, duckdb.DataError) as refusal:
             section.obstacle = f"This could not be worked out: {api.cause_of(refusal)}."
 
     def records(self, select: str) -> list[Record]:

@@ -10,11 +10,10 @@ from scipy import special
 
 from dbmine.core.tables import Column, Kind
 from dbmine.core.templates import render
-from dbmine.models.schema import shown_value
-from dbmine.plot.style import Record, figure
+from dbmine.plot.style import Record
 from dbmine.reporting.census import LEAK, Census, names, numeric
 from dbmine.reporting.study import ROWS, InapplicableError, Study, call
-from dbmine.reporting.wording import interval, percent, quoted
+from dbmine.reporting.wording import Scale, percent, quoted
 from dbmine.tallies.labels import positive_class
 from dbmine.tallies.splits import information
 
@@ -38,7 +37,8 @@ class Target:
     column: Column
     has_classes: bool
     rows: str  # the table that models are fitted on
-    count: int  # of its rows
+    count: int  # of its rows, which all have a value of the target
+    is_sample: bool
     classes: Counter[str] = field(default_factory=Counter)
     influences: list[Influence] = field(default_factory=list)
 
@@ -55,9 +55,6 @@ class Target:
 
     def prior(self, label: str) -> float:
         return self.classes[label] / self.classes.total()
-
-    def shown(self, value: float) -> str:
-        return shown_value(round(value), self.column)[:10] if self.column.is_temporal else figure(value)
 
 
 def examined(study: Study, census: Census, column: Column) -> Target:
@@ -77,8 +74,7 @@ def examined(study: Study, census: Census, column: Column) -> Target:
         raise InapplicableError(f"The target {name} has {different:,} different values, too many for classes.")
     if not (features := census.usable(column)):
         raise InapplicableError(f"No column is left from which to learn {name}.")
-    rows = study.sampled("report_sample", ROWS, census.count, MODELLED_ROWS)
-    target = Target(column, has_classes, rows, min(census.count, MODELLED_ROWS))
+    target = _with_rows(study, census, column, has_classes)
     method = (
         {"method": "entropy", "target": column.name, "bins": max(different, 6)}
         if has_classes
@@ -91,17 +87,27 @@ def examined(study: Study, census: Census, column: Column) -> Target:
     for cell in by_column[features[0].name] if has_classes else ():
         target.classes[cell["class"]] += cell["count"]
     for feature in features:
-        own = by_column[feature.name]
-        target.influences.append(
-            _on_classes(target, feature, own) if has_classes else _on_numbers(target, feature, own, profile["stddev"])
-        )
+        measured = _on_classes if has_classes else _on_numbers
+        target.influences.append(measured(census, target, feature, by_column[feature.name]))
         if target.influences[-1].gives_away and feature not in census.trusted:
             census.left_out[feature] = LEAK
     target.influences.sort(key=lambda influence: -influence.strength)
     return target
 
 
-def _on_classes(target: Target, column: Column, cells: list[Record]) -> Influence:
+def _with_rows(study: Study, census: Census, column: Column, has_classes: bool) -> Target:
+    profile, rows = census.profiles[column], ROWS
+    count = profile["count"] - (0 if has_classes else profile["infinite"] or 0)
+    if count < _FEWEST_ROWS:
+        raise InapplicableError(f"The target {quoted(column.name)} has fewer than {_FEWEST_ROWS} finite values.")
+    if count < census.count:
+        rows = "report_known"
+        study.keep(rows, render("report/known.sql", rows=ROWS, target=column, has_classes=has_classes))
+    rows = study.sampled("report_sample", rows, count, MODELLED_ROWS)
+    return Target(column, has_classes, rows, min(count, MODELLED_ROWS), count > MODELLED_ROWS)
+
+
+def _on_classes(census: Census, target: Target, column: Column, cells: list[Record]) -> Influence:
     values, labels = list(dict.fromkeys(cell["value"] for cell in cells)), sorted(target.classes)
     counts = np.zeros((len(values), len(labels)))
     for cell in cells:
@@ -113,7 +119,7 @@ def _on_classes(target: Target, column: Column, cells: list[Record]) -> Influenc
     # Of several classes, the one whose share moves most.
     label = target.positive or labels[int((sizes @ (shares - counts.sum(0) / sizes.sum()) ** 2).argmax())]
     rates = shares[:, labels.index(label)].tolist()
-    contrast = _contrast(column, values, sizes.tolist(), rates)
+    contrast = _contrast(census.scale(column), values, sizes.tolist(), rates)
     sentence = contrast and (
         f"{percent(rates[contrast[0]])} of the rows are {quoted(label)} where it is {contrast[2]}, against "
         f"{percent(rates[contrast[1]])} where it is {contrast[3]}"
@@ -125,15 +131,16 @@ def _on_classes(target: Target, column: Column, cells: list[Record]) -> Influenc
     )
 
 
-def _on_numbers(target: Target, column: Column, cells: list[Record], deviation: float) -> Influence:
+def _on_numbers(census: Census, target: Target, column: Column, cells: list[Record]) -> Influence:
+    deviation, shown = census.profiles[target.column]["stddev"], census.scale(target.column).shown
     sizes, means = (np.array([cell[name] for cell in cells], float) for name in ("count", "mean"))
     count = sizes.sum()
     explained = float(sizes @ ((means - sizes @ means / count) / (deviation or 1)) ** 2) / (count - 1)
     strength = float(np.clip(explained - (1 - explained) * (len(cells) - 1) / max(count - len(cells), 1), 0, 1))
-    contrast = _contrast(column, [cell["value"] for cell in cells], sizes.tolist(), means.tolist())
+    contrast = _contrast(census.scale(column), [cell["value"] for cell in cells], sizes.tolist(), means.tolist())
     sentence = contrast and (
-        f"the mean is {target.shown(means[contrast[0]])} where it is {contrast[2]}, against "
-        f"{target.shown(means[contrast[1]])} where it is {contrast[3]}"
+        f"the mean is {shown(means[contrast[0]])} where it is {contrast[2]}, against "
+        f"{shown(means[contrast[1]])} where it is {contrast[3]}"
     )
     # A column that is made from the target, such as its logarithm or its band, parts the target's range cleanly.
     ranges = sorted(
@@ -148,13 +155,15 @@ def _on_numbers(target: Target, column: Column, cells: list[Record], deviation: 
 
 
 def _contrast(
-    column: Column, values: list[str | None], sizes: list[float], rates: list[float]
+    scale: Scale, values: list[str | None], sizes: list[float], rates: list[float]
 ) -> tuple[int, int, str, str] | None:
     """The places and names of the values with the highest and the lowest rate, among those that are not rare."""
     common = [place for place, size in enumerate(sizes) if size >= min(max(sum(sizes) / 50, 10), sorted(sizes)[-2:][0])]
     high, low = max(common, key=rates.__getitem__), min(common, key=rates.__getitem__)
 
     def named(value: str | None) -> str:
-        return "missing" if value is None else interval(value, column) if column.kind is Kind.NUMERIC else quoted(value)
+        if value is None:
+            return "missing"
+        return scale.interval(value) if scale.column.kind is Kind.NUMERIC else quoted(value)
 
     return None if high == low else (high, low, named(values[high]), named(values[low]))
