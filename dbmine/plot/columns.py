@@ -107,9 +107,11 @@ def _bins(rows: Rows, column: Column, bins: int) -> Picture:
         for found in rows.select("histogram", column=column, start=float(start), width=float(width), last=max(last, 0))
     ]
     axis = {"tickCount": 6, "grid": False} | ({"tickMinStep": 1} if shift else {})
+    across = measure("from", column, axis=axis)
+    across["scale"] |= {"nice": False} if shift else {}  # or the axis would have a number that no row has
     drawn = chart(bars).mark_rect(stroke="white", strokeWidth=0.5, opacity=1)
     drawn = drawn.encode(
-        x=measure("from", column, axis=axis),
+        x=across,
         x2="to:Q",
         y=amount("rows", "rows", axis={"tickMinStep": 1, "tickCount": 5}),
         y2=alt.datum(0),

@@ -81,10 +81,10 @@ def stars(
     if by:
         records = sorted(rows.select("means", columns=chosen, level=level, most=size), key=lambda r: str(r["level"]))
         levels = records[0]["levels"] if records else 0
-        note = f"The {len(records)} commonest of {levels:,} values" if levels > len(records) else rows.note
+        notes = [f"The {len(records)} commonest of {levels:,} values" if levels > len(records) else None, rows.note]
     else:
         sample = rows.sample(chosen, size, level, names_rows=True)
-        records, note = sample.records, sample.note
+        records, notes = sample.records, [sample.note]
     ends = [ends_of(records, f"x{ray}") for ray in range(len(chosen))]
     angles = [2 * math.pi * ray / len(chosen) for ray in range(len(chosen))]
 
@@ -127,4 +127,4 @@ def stars(
         key = chart([spot(-1, ray, 1.18) | {"text": column.name}], *size_in_pixels)
         layers.append(key.mark_text(align=align, color=GREY, limit=150).encode(text="text:N"))
     title = f"Means by {level.name}" if by and level else "Rows as stars"
-    return Picture.of(alt.layer(*layers).encode(**where), title, [note, rest])
+    return Picture.of(alt.layer(*layers).encode(**where), title, [*notes, rest])

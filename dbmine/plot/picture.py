@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import json
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from dbmine.core.errors import DbmineError, signed
 from dbmine.core.templates import render_page
 from dbmine.plot.style import CONFIG, printable
 
+_PRIVATE_LETTERS = range(0xE000, 0xF900)
 P = ParamSpec("P")
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.ConcatChart | alt.HConcatChart | alt.VConcatChart
 
@@ -55,7 +57,13 @@ class Picture:
         return replace(self, plain=plain)
 
     def to_svg(self) -> str:
-        return vl_convert.vegalite_to_svg(self._specification(), allowed_base_urls=[])
+        # Vega may cut a label in the middle of an emoji, on which its renderer fails. Private letters stand in.
+        text = json.dumps(self._specification(), ensure_ascii=False)
+        letters = set(map(ord, text))
+        spare = (code for code in _PRIVATE_LETTERS if code not in letters)
+        stand_ins = dict(zip(sorted(code for code in letters if code > 0xFFFF), spare, strict=False))
+        svg = vl_convert.vegalite_to_svg(json.loads(text.translate(stand_ins)), allowed_base_urls=[])
+        return svg.translate({stand_in: code for code, stand_in in stand_ins.items()})
 
     def to_png(self) -> bytes:
         return vl_convert.svg_to_png(self.to_svg(), scale=2)

@@ -29,7 +29,7 @@ def clusters(
         hue["scale"]["range"][-1] = GREY
     points = [point | {"level": "noise"} if point["level"] == _NOISE else point for point in sample.records]
     drawn = chart(points, height=_HEIGHT).mark_circle(size=22, opacity=0.65).encode(**channels, color=hue)
-    return Picture.of(drawn, "Clusters", [meaning, sample.note, rows.note])
+    return Picture.of(drawn, "Clusters", [meaning, sample.note])
 
 
 @drawing
@@ -49,7 +49,7 @@ def outliers(
     ).encode(**channels)
     count = flagged[0]["flagged"] if flagged else 0
     rings = f"Rings: {f'the {len(flagged)} oddest of ' * (count > len(flagged))}{counted(count, 'outlier')}"
-    return Picture.of(drawn, "Outliers", [rings, meaning, sample.note, rows.note])
+    return Picture.of(drawn, "Outliers", [rings, meaning, sample.note])
 
 
 def _plane(
@@ -61,6 +61,7 @@ def _plane(
     options = {"columns": [column.name for column in chosen], "scale": "zscore"}
     needed = rows.relation.project(", ".join(column.sql for column in dict.fromkeys([*chosen, *kept])))
     plane = Rows(run("pca", needed, prefix=_PREFIX, **options), None)
+    plane.note = rows.note
     channels = {}
     for place, component in enumerate(records_of(run("pca", needed, output="components", **options))):
         leading = sorted(component["loadings"], key=lambda loading: -abs(loading[1]))[:2]

@@ -14,14 +14,22 @@ WIDTH, HEIGHT, LINE = 400, 260, 20
 BLUE, RED, GREY, PALE, INK = "#3b6fb6", "#d1495b", "#8b949e", "#d9dee4", "#24292f"
 PALETTE = [BLUE, "#e8890c", "#2a9d8f", RED, "#8e6bbf", "#8c5e3c", "#e377c2", "#7f9c1c", "#17a9cf", "#4d4d4d"]
 MISSING, OTHERS = "(missing)", "(others)"
-_SMALL_TEXT = {"labelFontSize": 11, "titleFontSize": 12, "labelColor": "#57606a", "titleColor": INK, "labelLimit": 150}
+_SMALL_TEXT = {"labelFontSize": 11, "titleFontSize": 12, "labelColor": "#57606a", "titleColor": INK, "labelLimit": 190}
+# Vega expressions. Long names often differ only in their ends, a year has no comma, and many zeros cannot be counted.
+_NAME_LABEL = "length(datum.label) > 26 ? slice(datum.label, 0, 14) + '…' + slice(datum.label, -10) : datum.label"
+_NUMBER_LABEL = (
+    "test(/%/, datum.label) ? datum.label : datum.value == 0 ? '0' "
+    ": test(/000,000,000$|0[.]00000/, datum.label) && length(format(datum.value, '.12~e')) < 10 "
+    "? format(datum.value, '.12~e') : abs(datum.value) < 10000 ? replace(datum.label, ',', '') : datum.label"
+)
 CONFIG: dict[str, Any] = {
     "aria": False,  # whose descriptions are expressions made of titles
     "font": "Helvetica, Arial, sans-serif",
     "view": {"stroke": None},
     "title": {"anchor": "start", "fontSize": 14, "color": INK, "subtitleColor": "#57606a", "limit": 620, "offset": 10},
     "axis": {**_SMALL_TEXT, "gridColor": "#eef0f2", "domainColor": PALE, "tickColor": PALE, "titleFontWeight": 500},
-    "axisQuantitative": {"tickCount": 6},
+    "axisQuantitative": {"tickCount": 6, "labelExpr": _NUMBER_LABEL, "labelSeparation": 4},
+    "axisDiscrete": {"labelExpr": _NAME_LABEL},
     "legend": {**_SMALL_TEXT, "titleFontWeight": 500, "symbolOpacity": 1},
     "header": _SMALL_TEXT,
     "mark": {"color": BLUE},
@@ -64,11 +72,12 @@ def category(field: str, title: str | None = None, **options: Any) -> Record:
     return {"field": field, "type": "nominal", "title": title and printable(title), "sort": None} | options
 
 
-def colors(field: str, title: str | None, levels: Sequence[str], **options: Any) -> Record:
+def colors(field: str, title: str | None, levels: Sequence[str], legend: Mapping[str, Any] | None = {}) -> Record:
     """What stands for no level, or for several, is grey."""
     hues = iter(PALETTE * len(levels))
     shades = [{MISSING: GREY, OTHERS: "#c3c9d0"}.get(level) or next(hues) for level in levels]
-    return category(field, title, scale={"domain": list(map(printable, levels)), "range": shades}, **options)
+    legend = None if legend is None else {"labelExpr": _NAME_LABEL, **legend}
+    return category(field, title, scale={"domain": list(map(printable, levels)), "range": shades}, legend=legend)
 
 
 def tips(*fields: str) -> list[Record]:

@@ -68,7 +68,8 @@ def _tiles(cells: list[Record], above: tuple[str, ...], box: Box) -> Iterator[Re
         parts.append((rest, OTHERS, []))
     for (size, name, own), inner in zip(parts, squarified([size for size, *_ in parts], box), strict=True):
         is_leaf, letters = not own or depth + 1 == len(own[0]["path"]), int((inner.width - 8) / _LETTER)
-        lines = [text if len(text) <= letters else text[: letters - 1] + "…" for text in (name, figure(size))]
+        label = name if len(name) <= letters else name[: letters - 1] + "…"
+        lines = [label, figure(size) if len(figure(size)) <= letters else " "]  # half a number would mislead
         yield {
             "x": inner.x,
             "y": inner.y,

@@ -1,5 +1,6 @@
 """Decision trees and dendrograms. Both grow from left to right, so that labels have room."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +12,7 @@ from dbmine.plot.rows import Connection, Rows, Source, records_of, run
 from dbmine.plot.style import BLUE, GREY, LINE, Record, amount, chart, colors, counted, place, printable, tips
 
 _MOST_LEAVES = 40
+_LONG_BOUND = re.compile(r"( (?:<=|>) -?(?:0\.0*\d{4}|[1-9]\d*\.\d{3}))\d{4,}(e[-+]\d+)?$")
 _WIDEST_LEVEL, _LEAF, _LETTER = 220, 30, 5.6  # in pixels
 
 
@@ -31,8 +33,9 @@ def decision_tree(model: Source, *, depth: int = 4, con: Connection = None) -> P
     for number, y in heights.items():
         node, is_end = by_number[number], number not in shown
         verdict = f"{printable(node['prediction'])}: {node['accuracy']:.0%} of {node['covered']:,.0f}"
+        test = _LONG_BOUND.sub(r"\1…\2", node["test"] or "all rows")
         marks.append(
-            {"x": node["depth"], "y": y, "test": node["test"] or "all rows", "class": printable(node["prediction"])}
+            {"x": node["depth"], "y": y, "test": test, "class": printable(node["prediction"])}
             | {
                 "rows": node["covered"],
                 "verdict": verdict,

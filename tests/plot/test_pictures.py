@@ -198,3 +198,9 @@ def test_a_trees_nodes_add_up_to_its_rules(shop):
     assert sum(node["covered"] for node in nodes if node["parent"] == 0) == pytest.approx(600)
     assert model.project("description").fetchall()[0][0].startswith(nodes[1]["test"])
     assert "nodes; … marks where" in plot.decision_tree(model, depth=2).notes[-1]
+
+
+def test_labels_stay_readable(con):
+    rows = con.sql("SELECT 'a' || repeat('😀', 40) || range % 2 AS name, range * 1e16 AS huge FROM range(20)")
+    labels = set(ElementTree.fromstring(plot.box_plot(rows, "huge", "name").to_svg()).itertext())
+    assert {"1e+17", *(f"a{'😀' * 13}…{'😀' * 9}{last}" for last in "01")} <= labels
