@@ -50,7 +50,7 @@ def report(
         import altair  # noqa: F401
     from dbmine.reporting.page import Section
     from dbmine.reporting.process import reported
-    from dbmine.reporting.study import ROWS, Study, call
+    from dbmine.reporting.study import ROWS, Study
 
     text = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     label = "the source" if text is None or is_select(text) else Path(text).name if is_file(text) else text
@@ -72,7 +72,7 @@ def report(
             study.section = Section("Data quality")
             with contextlib.ExitStack() as views:
                 named = api.with_named_sources(con, lookup("read"), {"source": source, **reading}, views)
-                rows = study.keep(ROWS, api.call_sql("read", named), call("read", text or "your_table", **reading))
+                rows = study.keep(ROWS, api.call_sql("read", named), _shown(text, named["source"], reading))
             heading = title or ("Report" if label == "the source" else f"Report on {label}")
             made = reported(study, rows, heading, label, target=target, basket=basket, item=item, include=include)
         if out:
@@ -82,3 +82,13 @@ def report(
     except (DbmineError, duckdb.Error) as failure:
         raise DbmineError(signed("report", api.cause_of(failure))) from None
     return made
+
+
+def _shown(text: str | None, source: object, reading: dict[str, Any]) -> str:
+    """The SELECT by which a reader gets the rows."""
+    from dbmine.reporting.study import call
+
+    if isinstance(source, dict) and "originals" in source:
+        advice = "SQL cannot open this file. First run, with the same options: dbmine read FILE --out rows.parquet"
+        return f"\n-- {advice}\n{call('read', 'rows.parquet', exclude=reading['exclude'])}"
+    return call("read", text or "your_table", **reading)

@@ -19,7 +19,9 @@ def with_target(study: Study, census: Census, target: Target) -> None:
     real = [own for own in target.influences if own.p_value < _SIGNIFICANCE / len(target.influences) and own.contrast]
     for own in [own for own in fair if own in real and own.strength >= _WEAK_INFLUENCE][:2]:
         opening = "It also goes with" if section.findings else f"{name} goes most with"
-        may_be_status = own.column.kind is Kind.CATEGORICAL and own.strength >= _SUSPECT_INFLUENCE
+        may_be_status = (
+            target.has_classes and own.column.kind is Kind.CATEGORICAL and own.strength >= _SUSPECT_INFLUENCE
+        )
         doubt = " The link is so close that you should check that it is known in advance." * may_be_status
         section.find(f"{opening} {quoted(own.column.name)}: {own.contrast}.{doubt}")
     if not section.findings and fair:
@@ -32,7 +34,7 @@ def with_target(study: Study, census: Census, target: Target) -> None:
         (
             brief(own.column.name) + " (left out)" * (own.column in census.left_out),
             share(own.strength, 1),
-            own.contrast[0].upper() + own.contrast[1:] if own in real else "No more than chance would",
+            own.contrast[0].upper() + own.contrast[1:] if own in real else "No clear link",
         )
         for own in target.influences[: _MOST_LISTED + len(leaks)]
     ]

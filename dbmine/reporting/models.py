@@ -12,7 +12,7 @@ from dbmine.reporting.leaves import best_rules
 from dbmine.reporting.page import Gallery, Number, Table
 from dbmine.reporting.study import InapplicableError, Study, call
 from dbmine.reporting.target import Target
-from dbmine.reporting.wording import duration, fixed, number, percent, quoted, share
+from dbmine.reporting.wording import duration, fixed, number, percent, quoted, series, share
 
 _FOLDS = 5
 _CLASSIFIERS = {"c45": "a decision tree", "logistic_regression": "logistic regression", "naive_bayes": "naive Bayes"}
@@ -24,6 +24,7 @@ class _Trial:
     algorithm: str
     name: str
     options: dict[str, object]
+    features: list[str]
     metrics: dict[str, Record]
 
     def __getitem__(self, metric: str) -> float:
@@ -41,13 +42,14 @@ def models(study: Study, census: Census, target: Target) -> None:
     section, name = study.section, target.column.name
     if not (features := names(census.usable(target.column))):
         raise InapplicableError(f"No column is left from which to learn {quoted(name)}.")
-    trials, failures = [], []
+    trials, failures, filled = [], [], _mostly_filled(census, target) or features
     for algorithm, label in (_CLASSIFIERS if target.has_classes else _REGRESSIONS).items():
         options: dict[str, object] = {"min_leaf": max(target.count // 1000, 2)} if algorithm == "c45" else {}
+        used = filled if algorithm.endswith("regression") else features
         try:
-            settings = {"options": options or None, "folds": _FOLDS, "columns": features}
+            settings = {"options": options or None, "folds": _FOLDS, "columns": used}
             found = study.records(call("cross_validate", target.rows, name, algorithm, **settings))
-            trials.append(_Trial(algorithm, label, options, {record["metric"]: record for record in found}))
+            trials.append(_Trial(algorithm, label, options, used, {record["metric"]: record for record in found}))
         except DbmineError as refusal:
             failures.append(f"{label[0].upper()}{label[1:]} could not be fitted: {api.cause_of(refusal)}.")
     if not trials:
@@ -59,8 +61,21 @@ def models(study: Study, census: Census, target: Target) -> None:
         "seen.",
         *failures,
     ]
+    if gappy := [quoted(feature) for feature in features if feature not in filled]:
+        section.blocks.append(f"The regression learns from complete rows only, so it does without {series(gappy)}.")
     best_rules(study, census, target, features)
-    _held_out(study, target, best, features, census.prefix)
+    _held_out(study, target, best, census.prefix)
+
+
+def _mostly_filled(census: Census, target: Target) -> list[str]:
+    """As many features as leave at least half of the rows without a gap, even if no two gaps share a row."""
+    gaps = {
+        column.name: census.profiles[column]["missing"] + (census.profiles[column]["infinite"] or 0)
+        for column in census.usable(target.column)
+    }
+    while sum(gaps.values()) > census.count / 2:
+        del gaps[max(gaps, key=gaps.__getitem__)]
+    return list(gaps)
 
 
 def _classifiers(study: Study, target: Target, trials: list[_Trial]) -> _Trial:
@@ -126,12 +141,12 @@ def _regressions(study: Study, target: Target, trials: list[_Trial]) -> _Trial:
     return best
 
 
-def _held_out(study: Study, target: Target, best: _Trial, features: list[str], prefix: str) -> None:
+def _held_out(study: Study, target: Target, best: _Trial, prefix: str) -> None:
     name, prediction, score = target.column.name, f"{prefix}prediction", f"{prefix}score"
-    needed = f"SELECT {', '.join(map(identifier, [name, *features]))} FROM {target.rows}"
+    needed = f"SELECT {', '.join(map(identifier, [name, *best.features]))} FROM {target.rows}"
     study.keep("report_parts", call("split", needed, strata=[name] if target.has_classes else None, prefix=prefix))
     train, test = (f"FROM report_parts WHERE {prefix}part = '{part}'" for part in ("train", "test"))
-    model = study.keep("report_model", call(best.algorithm, train, name, **best.options, columns=features))
+    model = study.keep("report_model", call(best.algorithm, train, name, **best.options, columns=best.features))
     scored = study.keep("report_scored", call("predict", "report_model", test, prefix=prefix))
     study.section.statements.append(call("importance", "report_model"))
     pictures = [plot.importance(model)]

@@ -204,12 +204,14 @@ def test_bad_arguments_are_named(workdir, con, options, message):
 def test_even_rows_awkward_names_and_infinite_targets(con):
     con.execute("""CREATE TABLE t AS SELECT
         x + 1e9 AS report_part, hash(md5(i::VARCHAR)) / 2e19 AS Report__count,
+        if(i % 9 = 0, i % 7, NULL) AS seldom,
         CASE WHEN i % 9 = 0 THEN 'inf'::DOUBLE WHEN i % 9 > 1 THEN 4 * x + sin(i) END AS y
         FROM (SELECT i, hash(i) / 2e19 AS x FROM range(450) AS t(i))""")
     report = dbmine.report("t", "y", con=con)
     assert [own.title for own in report.sections if own.obstacle] == ["Segments"]
     assert "no distinct segments" in findings(report)
     assert "linear regression explains" in findings(report)
+    assert "does without “seldom”" in report.html
     assert not re.search(r"\.\d{6}", findings(report))
     bound, rows = re.search(r"where report_part > (\S+), .* of (\d+) rows", findings(report)).groups()
     assert len(con.sql(f"FROM t WHERE isfinite(y) AND report_part > {bound.replace(',', '')}")) == int(rows)
@@ -219,3 +221,11 @@ def test_times_within_a_day_are_told_apart(con):
     arrival = "TIMESTAMP '2024-05-01 08:00' + to_minutes(range % 40 * 6 + range % 31)"
     report = dbmine.report(f"SELECT range % 40 % 20 + range % 40 AS stop, {arrival} AS y FROM range(200)", "y", con=con)
     assert re.search(r"typically 2024-05-01 10:\d\d.* off by [\d.]+ minutes", findings(report))
+
+
+def test_the_sql_for_a_decoded_file_runs_once_it_is_converted(workdir, con):
+    (workdir / "old.csv").write_text("drink;price\ncafé;1,5\nthé;2,5\n", encoding="cp1252")
+    script = statements(dbmine.report("old.csv"))[0]
+    assert main(re.search(r": dbmine (read .*)", script)[1].replace("FILE", "old.csv").split()) == 0
+    con.execute(script)
+    assert con.table("report_rows").fetchall() == [("café", 1.5), ("thé", 2.5)]
