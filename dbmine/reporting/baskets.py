@@ -24,7 +24,8 @@ def baskets_and_items(study: Study, basket: Column | None, item: Column) -> int:
     )
     items = study.records(render("report/items.sql", most=_MOST_ITEMS))
     if not items:
-        raise InapplicableError(f"No row has both a basket and a value of {quoted(item.name)}.")
+        section.findings.append(f"No row has both a basket and a value of {quoted(item.name)}.")
+        raise InapplicableError(section.findings[-1])
     count: int = facts["baskets"]
     section.find(
         f"There are {counted(count, 'basket')} and {counted(items[0]['items'], 'different item')}. A basket holds "
@@ -59,7 +60,7 @@ def basket_rules(study: Study, count: int) -> None:
     )
     found = study.records(render("report/best_rules.sql", most=_MOST_RULES))
     if not found:
-        section.findings.append("No items go together more often than chance would have it.")
+        section.findings.append("No items clearly go together more often than chance would have it.")
         raise InapplicableError(f"There is no rule with {terms}.")
     told: list[set[str]] = []
     for rule in found:

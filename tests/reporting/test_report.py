@@ -229,3 +229,8 @@ def test_the_sql_for_a_decoded_file_runs_once_it_is_converted(workdir, con):
     assert main(re.search(r": dbmine (read .*)", script)[1].replace("FILE", "old.csv").split()) == 0
     con.execute(script)
     assert con.table("report_rows").fetchall() == [("café", 1.5), ("thé", 2.5)]
+
+
+def test_baskets_without_items_are_the_main_finding(con):
+    report = dbmine.report("SELECT 1 AS b, NULL::VARCHAR AS i", basket="b", item="i", con=con)
+    assert findings(report).startswith("No row has both a basket and a value of “i”.")
