@@ -14,7 +14,7 @@ from dbmine.core.tables import Column, Kind, Table
 from dbmine.core.templates import render
 from dbmine.engine.feeds import GROUP
 from dbmine.engine.rendering import rendered, with_plans
-from dbmine.warehouse.session import Session
+from dbmine.warehouse.session import STOPPED, Session
 from dbmine.warehouse.translation import Translated, Written, ctes_of, parsed
 from dbmine.warehouse.workspace import GROUPS, Definitions, RemoteRun, Workspace
 
@@ -47,7 +47,14 @@ class Execution:
         """The statements that the plan starts with, which read no row now."""
         self._session.rehearsed = []
         if first := plan.fit if isinstance(plan, Lazy) else plan:
-            self.here(first)
+            home_half = self.here(first)
+            if not self._session.rehearsed:  # the algorithm asks for its own tallies, and is stopped at the first
+                self._session.stop()
+                try:
+                    self._con.execute(home_half).fetchall()
+                except duckdb.Error as failure:
+                    if STOPPED not in str(failure):
+                        raise
         rest = "-- Any later statement depends on the data, and goes to the logger dbmine at level DEBUG."
         return "".join(f"{statement};\n\n" for statement in self._session.rehearsed) + rest
 

@@ -16,6 +16,7 @@ from dbmine.core.jobs import T
 from dbmine.core.tables import Column
 from dbmine.warehouse.spelling import Dialect
 
+STOPPED = "the call was stopped"
 _REFUSAL = re.compile(r"(dbmine\.\w+: .*?) \[dbmine\]", re.S)  # as `for_error` in sql/dialects/ marks it
 _log = logging.getLogger("dbmine")
 
@@ -39,7 +40,7 @@ class Session(abc.ABC):
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "dbmine-warehouse")
-        self._is_closed = False
+        self._is_stopped = False
 
     @abc.abstractmethod
     def begin(self) -> None: ...
@@ -89,9 +90,13 @@ class Session(abc.ABC):
             raise DbmineError(f"this needs temporary tables, but {self.scratch_obstacle}")
         return f"__dbmine_{purpose.removeprefix('__dbmine_')}_{secrets.token_hex(6)}"
 
+    def stop(self) -> None:
+        """Refuses every later statement."""
+        self._is_stopped = True
+
     def close(self) -> None:
         """Stops the statement that is running, if an interrupt or another thread has left one."""
-        self._is_closed = True
+        self.stop()
         idle = self._thread.submit(int)
         while wait([idle], timeout=0.1).not_done:
             self._cancel()
@@ -100,8 +105,8 @@ class Session(abc.ABC):
 
     def _run(self, sql: str | None, work: Callable[[], T]) -> T:
         def explained() -> T:
-            if self._is_closed:
-                raise DbmineError("the call was stopped")
+            if self._is_stopped:
+                raise DbmineError(STOPPED)
             try:
                 return work()
             except Exception as failure:

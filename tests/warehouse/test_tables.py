@@ -102,6 +102,8 @@ def test_generated_sql_is_the_servers(on_postgres):
         (on_postgres.agree("anova", "numbers", "age", "name")[0][4],)
     ]
     assert "logger" in note
+    first, _ = dbmine.generated_sql("correlation", on_postgres.table(), columns=["age", "price"]).split(";\n\n")
+    assert on_postgres.execute(f"SELECT count(*) FROM ({first}) AS tallied") == [(1,)]
 
 
 def test_the_command_line_takes_a_uri(on_postgres, postgres_uri, capsys, tmp_path):
