@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 import secrets
 import threading
 from collections.abc import Sequence
@@ -11,11 +12,14 @@ import pyarrow as pa
 from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.errors import PySparkException
 
+from dbmine.core.errors import DbmineError
 from dbmine.core.tables import Column
 from dbmine.warehouse.session import Field, Session, duckdb_types
 from dbmine.warehouse.spelling import Dialect
 
 _SUBSTITUTES = "spark.sql.variable.substitute"
+_READ_AS_TEXT = re.compile(r"void|string collate|variant|vector|matrix|interval($| year| month)")
+_TEXT = "CAST({} AS STRING)"
 _parsing = threading.Lock()
 
 
@@ -31,17 +35,19 @@ class SparkSession(Session):
         self._run(None, lambda: self._spark.addTag(self._tag))  # which holds for the session's thread
 
     def find(self, parts: Sequence[str]) -> tuple[str, bool]:
-        name = ".".join(map(self.dialect.identifier, parts))
+        name = self._qualified(parts)
         return name, self._run(None, lambda: self._spark.catalog.getTable(name).tableType in ("MANAGED", "EXTERNAL"))
 
     def fields(self, select: str) -> list[Field]:
-        frame = self._run(None, lambda: self._frame(select))
-        schema = self._run(None, lambda: frame.limit(0).toArrow().schema)
+        # Spark would run a bare command at once.
+        frame = self._run(None, lambda: self._frame(f"SELECT * FROM (\n{select}\n) AS given"))
+        texts = [_READ_AS_TEXT.match(own) for _, own in frame.dtypes]
+        numbered = frame.toDF(*(f"c{place}" for place in range(len(texts))))
+        carried = ["''" if is_text else f"c{place}" for place, is_text in enumerate(texts)]
+        schema = self._run(None, lambda: numbered.selectExpr(*carried).limit(0).toArrow().schema)
         return [
-            Field(Column(name, "VARCHAR"), "CAST({} AS STRING)", "CAST({} AS STRING)")
-            if own.startswith(("void", "string collate"))
-            else Field(Column(name, type_))
-            for (name, own), type_ in zip(frame.dtypes, duckdb_types(schema), strict=True)
+            Field(Column(name, type_), _TEXT, _TEXT) if is_text else Field(Column(name, type_))
+            for name, type_, is_text in zip(frame.columns, duckdb_types(schema), texts, strict=True)
         ]
 
     def fetch(self, select: str) -> pa.Table:
@@ -71,8 +77,30 @@ class SparkSession(Session):
         self._run(None, lambda: self._free(name))
 
     def save(self, parts: Sequence[str], select: str, replace: bool) -> None:
-        name, mode = ".".join(map(self.dialect.identifier, parts)), "overwrite" if replace else "error"
+        name, catalog = self._qualified(parts), self._spark.catalog
+        if not self._run(None, lambda: catalog.tableExists(name)):
+            self._write(name, select, "error")
+        elif self._run(None, lambda: catalog.getTable(name).isTemporary):
+            raise DbmineError(f"a temporary view {name} already exists, and would hide the table; choose another name")
+        elif replace:
+            self._replace(name, self._qualified([*parts[:-1], f"dbmine_new_{secrets.token_hex(6)}"]), select)
+        else:
+            raise DbmineError(f"{name} already exists")
+
+    def _replace(self, name: str, spare: str, select: str) -> None:
+        """Spark drops the old table before it has the new rows, so they are first made safe in a spare one."""
+        self._write(spare, select, "error")
+        try:
+            self._write(name, f"SELECT * FROM {spare}", "overwrite")
+        except DbmineError as failure:
+            raise DbmineError(f"{failure}; the new rows are kept in {spare}") from None
+        self._run(None, lambda: self._spark.sql(f"DROP TABLE {spare}"))
+
+    def _write(self, name: str, select: str, mode: str) -> None:
         self._run(f"CREATE TABLE {name} AS {select}", lambda: self._frame(select).write.saveAsTable(name, mode=mode))
+
+    def _qualified(self, parts: Sequence[str]) -> str:
+        return ".".join(map(self.dialect.identifier, parts))
 
     def _frame(self, select: str) -> Any:
         if "${" not in select:

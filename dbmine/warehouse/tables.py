@@ -41,6 +41,11 @@ class Warehouse:
 
     def __init__(self, target: Any, con: duckdb.DuckDBPyConnection | None = None) -> None:
         self.target, self.con = target, con
+        if is_instance(target, "pyspark.sql.connect", "SparkSession"):
+            raise DbmineError(
+                "dbmine.Warehouse: Spark Connect is not supported; use a classic session, "
+                "made with SparkSession.builder.master(...) and not .remote(...)"
+            )
         self._is_spark = is_instance(target, "pyspark.sql", "SparkSession")
         is_connection = is_instance(target, "adbc_driver_manager", "Connection")
         if not (self._is_spark or is_connection or (isinstance(target, str) and is_uri(target))):

@@ -87,6 +87,31 @@ def test_a_spark_data_frame_is_not_downloaded(spark):
         dbmine.profile(spark.range(3))
 
 
+def test_spark_loses_no_table_to_a_failed_replacement_or_a_command(on_spark, spark):
+    warehouse = on_spark.warehouse
+    kept = warehouse.sql("SELECT id FROM range(3)").to_table("kept")
+    with pytest.raises(dbmine.DbmineError, match="no luck"):
+        kept.filter("raise_error('no luck') IS NULL").to_table("kept", replace=True)
+    with pytest.raises(dbmine.DbmineError, match="Spark says"):
+        warehouse.sql("DROP TABLE kept")
+    assert kept.filter("id > 1").to_table("kept", replace=True).fetch().fetchall() == [(2,)]
+    with pytest.raises(dbmine.DbmineError, match="would hide the table"):
+        kept.to_table("numbers", replace=True)
+    spark.sql("DROP TABLE kept")
+    assert [table.tableName for table in spark.sql("SHOW TABLES").collect()] == ["numbers"]
+
+
+def test_types_of_spark_that_duckdb_lacks_are_text(on_spark):
+    table = on_spark.warehouse.sql("SELECT parse_json('[1]') v, INTERVAL 1 YEAR y, make_interval(1) i, NULL n, 1 x")
+    assert table.fetch().fetchall() == [("[1]", "INTERVAL '1' YEAR", "1 years", None, 1)]
+
+
+def test_a_connect_session_is_refused():
+    session = type("SparkSession", (), {"__module__": "pyspark.sql.connect.session"})()  # the real one needs gRPC
+    with pytest.raises(dbmine.DbmineError, match="Spark Connect is not supported"):
+        dbmine.Warehouse(session)
+
+
 def test_bad_sources_are_named(twin):
     with pytest.raises(dbmine.DbmineError, match=r"dbmine\.Warehouse\.table: .*nothing"):
         twin.warehouse.table("nothing")
