@@ -79,12 +79,15 @@ def browser():
 def pytest_collection_modifyitems(items):
     """The contract's tests of one function stand together, so that parallel workers compile different kernels.
 
+    Spark's come first, and so within one worker's first share: no other starts and warms a JVM.
     The docs follow: their processes find the kernels compiled, and they are too long to come last.
     """
 
     def place(item):
-        example = getattr(item, "callspec", None) and item.callspec.params.get("example")
-        if example:
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        if "spark" in item.fixturenames or given.get("twin") == "spark":
+            return (-1,)
+        if example := given.get("example"):
             return (0, FUNCTIONS[example.function].family, example.function)
         return (1 if item.path.name == "test_docs.py" else 2,)
 
