@@ -39,6 +39,7 @@ def session(master: str):
     }
     settings = {"spark.sql.shuffle.partitions": 2, "spark.driver.memory": "4g", "spark.ui.enabled": False}
     settings |= {"spark.ui.showConsoleProgress": False, "spark.log.level": "ERROR"}
+    settings |= {"spark.driver.bindAddress": "127.0.0.1", "spark.driver.host": "127.0.0.1"}
     with tempfile.TemporaryDirectory() as folder:
         settings["spark.sql.warehouse.dir"] = folder
         spark = SparkSession.builder.master(master).config(map=settings).getOrCreate()
