@@ -2,6 +2,7 @@ import pytest
 
 import dbmine
 from dbmine.families.evaluation.judging import remote_scores
+from tests.warehouse.twins import ODD
 
 
 def test_classes(twin):
@@ -12,11 +13,12 @@ def test_classes(twin):
 
 
 def test_regression_metrics(twin):
-    assert twin.agree("regression_metrics", "numbers", "age", "price", weight="weight", group_by="name")
+    assert twin.agree("regression_metrics", "numbers", "age", "Group Id", weight="weight", group_by="name")
 
 
 def test_roc(twin):
     assert len(twin.agree("roc", "numbers", "label", "age", output="summary", weight="weight", group_by="select")) == 3
+    assert len(twin.agree("roc", "numbers", "label", ODD)) > 30
 
 
 def test_roc_variants(on_postgres):

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.warehouse.twins import ODD
+
 EDGES = """
     SELECT
         CAST(['1', 'inf', '-inf', 'nan', '-0.0', '0', '2.5', '-inf'][i % 8 + 1] AS DOUBLE) AS endless,
@@ -15,7 +17,7 @@ EDGES = """
 
 
 def test_numbers_dates_and_text(twin):
-    assert len(twin.agree("profile", "numbers", columns=["age", "price", "day", "name"], group_by="label")) == 12
+    assert len(twin.agree("profile", "numbers", columns=["age", "price", "day", "name", ODD], group_by="label")) == 15
 
 
 @pytest.mark.parametrize("options", [{}, {"group_by": "third"}, {"categorical": ["endless", "big", "instant"]}])

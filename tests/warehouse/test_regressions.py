@@ -3,6 +3,7 @@ import math
 import pytest
 
 import dbmine
+from dbmine.core.templates import identifier
 from tests.warehouse.twins import ODD
 
 # Its categories have too many combinations to be crossed.
@@ -20,6 +21,11 @@ def test_linear_regression(twin):
 
 def test_logistic_regression(twin):
     twin.agree("logistic_regression", "numbers", "select", columns=["age", "label"], l2=50)
+
+
+def test_poisson_regression(twin):
+    twin.store("counts", f"SELECT age AS {identifier(ODD)}, name, price FROM numbers")
+    twin.agree("poisson_regression", "counts", "price")
 
 
 @pytest.mark.parametrize(

@@ -33,4 +33,4 @@ def test_chi_square_of_more_pairs_than_grouping_sets_allow(on_postgres):
 
 def test_histogram(twin):
     assert len(twin.agree("histogram", "numbers", "age", group_by="weight")) == 50
-    assert twin.agree("histogram", "numbers", "day", bins=4)
+    assert twin.agree("histogram", "numbers", "day", bins=4, group_by="select")
