@@ -41,10 +41,10 @@ class SparkSession(Session):
     def fields(self, select: str) -> list[Field]:
         # Spark would run a bare command at once.
         frame = self._run(None, lambda: self._frame(f"SELECT * FROM (\n{select}\n) AS given"))
-        texts = [_READ_AS_TEXT.match(own) for _, own in frame.dtypes]
-        numbered = frame.toDF(*(f"c{place}" for place in range(len(texts))))
-        carried = ["''" if is_text else f"c{place}" for place, is_text in enumerate(texts)]
-        schema = self._run(None, lambda: numbered.selectExpr(*carried).limit(0).toArrow().schema)
+        texts = [_READ_AS_TEXT.match(own) for _, own in self._run(None, lambda: frame.dtypes)]
+        names = [f"c{place}" for place in range(len(texts))]
+        carried = ["''" if is_text else name for name, is_text in zip(names, texts, strict=True)]
+        schema = self._run(None, lambda: frame.toDF(*names).selectExpr(*carried).limit(0).toArrow().schema)
         return [
             Field(Column(name, type_), _TEXT, _TEXT) if is_text else Field(Column(name, type_))
             for name, type_, is_text in zip(frame.columns, duckdb_types(schema), texts, strict=True)
@@ -127,12 +127,18 @@ class SparkSession(Session):
             for name in reversed(list(self._scratch)):
                 self._free(name)
 
+    def _is_alive(self) -> bool:
+        with contextlib.suppress(Py4JError, PySparkException, ConnectionError):
+            context = self._spark.sparkContext._jsc
+            return context is not None and not context.sc().isStopped()
+        return False
+
     def _explained(self, failure: Exception) -> str | None:
+        if not self._is_alive():  # then pyspark fails in all sorts of ways
+            return "the connection to Spark was lost, or its session was stopped"
         if not isinstance(failure, Py4JError | PySparkException | ConnectionError):
             return None
         said = str(failure)
-        if not isinstance(failure, PySparkException | Py4JJavaError) or "stopped" in said.partition("\n\t")[0]:
-            return "the connection to Spark was lost, or its session was stopped"
         if isinstance(failure, Py4JJavaError):
             cause = failure.java_exception
             while cause.getCause():

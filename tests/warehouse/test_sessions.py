@@ -213,6 +213,16 @@ def test_spark_keeps_no_view_and_no_cache(on_spark, spark):
     assert spark.sparkContext._jsc.getPersistentRDDs().isEmpty()
 
 
+def test_a_stopped_session_of_spark_is_named(on_spark, spark, monkeypatch):
+    table = on_spark.table()
+    with pytest.raises(dbmine.DbmineError, match=r"`stopped` cannot be resolved"):
+        table.filter("stopped")
+    with monkeypatch.context() as patch:
+        patch.setattr(spark.sparkContext, "_jsc", None)  # as stop() leaves it
+        with pytest.raises(dbmine.DbmineError, match="its session was stopped"):
+            table.fetch()
+
+
 def test_ctrl_c_stops_a_job_of_spark(on_spark, spark):
     jobs = spark.sparkContext.statusTracker().getActiveJobsIds
     endless = on_spark.warehouse.sql("SELECT sin(id) AS x, id % 2 AS y FROM range(1000000000000)")
