@@ -71,7 +71,7 @@ class SparkSession(Session):
             parts[-1].count()
             functools.reduce(lambda earlier, part: earlier.union(part), parts).createOrReplaceTempView(name)
 
-        self._run(f"CACHE TABLE {name} AS {select}", checkpoint)
+        self._run(f"-- checkpoint as {name}\n{select}", checkpoint)
 
     def drop(self, name: str) -> None:
         self._run(None, lambda: self._free(name))

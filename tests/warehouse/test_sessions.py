@@ -207,7 +207,7 @@ def test_threads_may_share_a_connection(on_postgres, connection):
 
 def test_spark_keeps_no_view_and_no_cache(on_spark, spark):
     table = on_spark.table()
-    with before_statement("CACHE TABLE", lambda: None), pytest.raises(dbmine.DbmineError, match="continuous"):
+    with before_statement("-- checkpoint", lambda: None), pytest.raises(dbmine.DbmineError, match="continuous"):
         dbmine.confusion_matrix(table, "weight", "price")
     assert [view.viewName for view in spark.sql("SHOW VIEWS").collect()] == ["numbers"]
     assert spark.sparkContext._jsc.getPersistentRDDs().isEmpty()
