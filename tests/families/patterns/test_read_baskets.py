@@ -54,7 +54,7 @@ def test_what_looks_like_a_quote_or_a_delimiter_but_is_none(con, tmp_path, conte
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"tea\ncaf\xe9\n", "is not UTF-8 near .*caf"),
+        (b"tea\ncaf\xe9\xe0\xe1\xe2\n", "is not UTF-8 near .*caf"),
         (b"tea\nja\x01m\n", "control character in line 2"),
         (b'"a\nb",c\n', 'quotation mark that its line does not close: "a'),
     ],
