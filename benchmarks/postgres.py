@@ -158,7 +158,8 @@ def peers() -> None:
         with adbc_driver_postgresql.dbapi.connect(URI) as server:
             fastest, frame = _timed(pd.read_sql, select, server)
         work, expected = _timed(peer, frame)
-        result.create_view("result")
+        con.execute("DROP TABLE IF EXISTS result")
+        result.create("result")
         np.testing.assert_allclose(con.sql(figures).fetchall()[0][0], expected, rtol=1e-5)
         row(name, ours, work, fastest, (fastest + work) / ours, usual, (usual + work) / ours)
 
