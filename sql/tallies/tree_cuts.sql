@@ -57,9 +57,15 @@ best AS (
     {% else %}
     SELECT node, name, max(saved) AS most, count(*) AS cuts FROM scored GROUP BY node, name
     {% endif %}
+),
+near AS (
+    SELECT
+        node, name, saved, below, low, high, known, cuts,
+        max(saved) OVER (PARTITION BY node, name ORDER BY low ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
+    FROM {{ "best" if by_window else "scored JOIN best USING (node, name)" }}
+    JOIN nodes USING (node)
+    WHERE saved = most
+        OR saved >= greatest(most - {{ near | literal }} * total, ln(CAST(cuts AS DOUBLE)) / ln(CAST(2 AS DOUBLE)))
 )
-SELECT node, name, saved, below, low, high, known, cuts
-FROM {{ "best" if by_window else "scored JOIN best USING (node, name)" }}
-JOIN nodes USING (node)
-WHERE saved = most
-    OR saved >= greatest(most - {{ near | literal }} * total, ln(CAST(cuts AS DOUBLE)) / ln(CAST(2 AS DOUBLE)))
+{# A later cut wins only if it is clearly better, so one that is no better than an earlier one need not be sent. #}
+SELECT node, name, saved, below, low, high, known, cuts FROM near WHERE earlier IS NULL OR saved > earlier
