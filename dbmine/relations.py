@@ -12,6 +12,7 @@ import duckdb
 import pyarrow as pa
 
 from dbmine.core.errors import DbmineError
+from dbmine.core.tables import Column
 
 # A result of up to so many cells moves to Python's memory. A larger one stays where DuckDB can spill it.
 _SMALL_RESULT = 2_000_000
@@ -53,6 +54,10 @@ def under_a_name(
         raise DbmineError(f"{parameter} must be {expected}, not {type(given).__name__}") from None
     views.callback(_unregister, con, name)
     return {"name": name, "label": label, "stable": stable}
+
+
+def columns_of(relation: duckdb.DuckDBPyRelation) -> tuple[Column, ...]:
+    return tuple(Column(name, str(type_)) for name, type_ in zip(relation.columns, relation.types, strict=True))
 
 
 def run_once(con: duckdb.DuckDBPyConnection, select: str, caller: FrameType) -> duckdb.DuckDBPyRelation:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dbmine import api
+from dbmine.cli.warehouse import FETCH_ROWS
 from dbmine.core.errors import DbmineError, needs_rows
 from dbmine.reporting.api import report
 from dbmine.warehouse.tables import is_uri
@@ -30,7 +31,7 @@ def run_report(options: argparse.Namespace, reading: dict[str, Any]) -> None:
     """Prints the main findings too."""
     source, database = options.source, options.database
     if is_uri(database or ""):
-        raise needs_rows("the report", "fetch rows with `dbmine sample TABLE SIZE --database URI --out rows.parquet`")
+        raise needs_rows("the report", FETCH_ROWS)
     if database and not Path(database).exists():
         raise DbmineError(f"there is no database {database}")
     with api.connect(database or ":memory:", read_only=bool(database)) as con:

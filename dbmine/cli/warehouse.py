@@ -12,6 +12,8 @@ from dbmine.core.registry import Function
 from dbmine.engine import sources
 from dbmine.warehouse.tables import Warehouse, WarehouseTable
 
+FETCH_ROWS = "fetch rows with `dbmine sample TABLE SIZE --database URI --out rows.parquet`"
+
 
 def run_there(
     con: duckdb.DuckDBPyConnection,
@@ -22,9 +24,7 @@ def run_there(
 ) -> None:
     """Names and SELECTs are the server's. A file, such as a model's, is read here."""
     if not function.pushes_down:
-        raise needs_rows(
-            "this function", "fetch rows with `dbmine sample TABLE SIZE --database URI --out rows.parquet`"
-        )
+        raise needs_rows("this function", FETCH_ROWS)
     warehouse = Warehouse(options.database, con=con)
     for name in (parameter.name for parameter in function.sources):
         if isinstance(given := arguments.get(name), str) and not sources.is_file(given):

@@ -61,8 +61,7 @@ class Rows:
             source = run("read", source, columns=names and list(filter(None, names)), con=con)
         assert isinstance(source, duckdb.DuckDBPyRelation)
         self.relation = source
-        columns = (Column(name, str(type_)) for name, type_ in zip(source.columns, source.types, strict=True))
-        self.table = Table(label, "", tuple(columns))
+        self.table = Table(label, "", relations.columns_of(source))
 
     def select(self, template: str, **context: object) -> list[Record]:
         """The template of sql/plot/, which reads `rows`."""

@@ -48,13 +48,14 @@ def report(
     """
     with extra_needed("report", "plot"):
         import altair  # noqa: F401
+    from dbmine.plot.rows import listed
     from dbmine.reporting.page import Section
     from dbmine.reporting.process import reported
     from dbmine.reporting.study import ROWS, Study
 
     text = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     label = "the source" if text is None or is_select(text) else Path(text).name if is_file(text) else text
-    exclude, include = ([names] if isinstance(names, str) else names and list(names) for names in (exclude, include))
+    exclude, include = listed(exclude), listed(include)
     try:
         if isinstance(source, WarehouseTable):
             raise needs_rows("the report")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import duckdb
 
+from dbmine import relations
 from dbmine.core.errors import DbmineError
 from dbmine.core.tables import Column, Kind, Table
 from dbmine.plot.style import counted
@@ -27,7 +28,7 @@ def reported(
     include: Sequence[str] | None,
 ) -> Report:
     """`rows` is the table `ROWS`, and the study's section has the statement that made it."""
-    columns = tuple(Column(name, str(type_)) for name, type_ in zip(rows.columns, rows.types, strict=True))
+    columns = relations.columns_of(rows)
     table = Table(label, ROWS, columns)
     aim, holder, held = (None if name is None else table.column(name) for name in (target, basket, item))
     if held and (held == holder or not (holder or held.kind is Kind.LIST)):

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator
-from typing import Any
 
 import duckdb
 
@@ -57,11 +56,11 @@ class Study:
         self._tables.callback(self._drop, name)
         return self.con.table(name)
 
-    def sampled(self, name: str, source: str, count: int, size: int, **options: Any) -> str:
+    def sampled(self, name: str, source: str, count: int, size: int) -> str:
         """The name of a table with at most `size` of the source's `count` rows."""
         if count <= size:
             return source
-        self.keep(name, call("sample", source, size, **options))
+        self.keep(name, call("sample", source, size))
         return name
 
     @contextlib.contextmanager

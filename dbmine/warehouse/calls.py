@@ -14,9 +14,8 @@ from dbmine.core.errors import DbmineError, needs_rows, signed
 from dbmine.core.parameters import Parameter
 from dbmine.core.plans import Lazy
 from dbmine.core.registry import Function
-from dbmine.core.tables import Table, folded, struct_fields
+from dbmine.core.tables import Table, folded
 from dbmine.engine import sources
-from dbmine.engine.row_types import row_type_sql
 from dbmine.warehouse.execution import Execution
 from dbmine.warehouse.session import Field
 from dbmine.warehouse.spelling import Dialect
@@ -90,6 +89,6 @@ def _local_source(
     probe = sources.access_probe(parameter, given)
     ((access, threads),) = con.execute(f"SELECT {probe or 'NULL'}, current_setting('threads')").fetchall()
     reader = sources.reader(parameter, given, access, threads, frozenset())
-    name = relations.under_a_name(con, relations.run_once(con, reader.sql, caller), views, parameter.name)["name"]
-    ((row_type,),) = con.execute(f"SELECT {row_type_sql(f'(FROM {name} LIMIT 0)')}").fetchall()
-    return Table(reader.label, name, struct_fields(row_type), stable=True)
+    rows = relations.run_once(con, reader.sql, caller)
+    name = relations.under_a_name(con, rows, views, parameter.name)["name"]
+    return Table(reader.label, name, relations.columns_of(rows), stable=True)
